@@ -1,0 +1,6 @@
+// The whole public interface.
+#pragma once
+
+#include "farfield/devices.hpp"
+#include "farfield/particles.hpp"
+#include "farfield/plan.hpp"
