@@ -1,0 +1,44 @@
+// What a test can set and observe in the emulated device. The state is one for the whole process.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#pragma GCC visibility push(default)
+namespace emulator {
+
+// The order of threads in a block and of blocks in a grid. A correct kernel cannot tell them apart.
+enum class ThreadOrder { forward, reverse };
+
+// Starts as FARFIELD_THREAD_ORDER=forward|reverse says, or else as forward.
+ThreadOrder thread_order();
+void set_thread_order(ThreadOrder new_order);
+
+inline constexpr std::size_t default_memory_limit = std::size_t{8} << 30;
+
+// The device's total memory in bytes, which includes what is allocated already.
+void set_memory_limit(std::size_t bytes);
+
+// Fresh memory repeats this word: a NaN in either precision, and as an integer neither a valid index
+// nor a likely sentinel.
+inline constexpr std::uint32_t garbage_word = 0x7FFBA5C3;
+
+struct Copies {
+  std::size_t count = 0;
+  std::size_t bytes = 0;
+};
+
+// Calls that succeeded, from every host thread.
+struct Counters {
+  std::size_t launches = 0;  // Kernels and CUB algorithms.
+  std::size_t allocations = 0;
+  std::size_t synchronisations = 0;  // cuda*Synchronize, and the blocking cudaMemcpy.
+  Copies host_to_device;
+  Copies device_to_host;
+};
+
+Counters counters();
+void reset_counters();
+
+}  // namespace emulator
+#pragma GCC visibility pop
