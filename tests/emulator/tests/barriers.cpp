@@ -93,11 +93,12 @@ TEST_CASE("a barrier does not wait for threads that have returned") {
 TEST_CASE("a voting barrier tells every thread whether any predicate held in that round") {
   in_both_orders([](bool) {
     const DeviceArray<int> votes(std::vector<int>(70, 0));
-    CHECK(launch(1, 70, 0, [result = votes.data()] {
-            for (int round = 0; round < 4; ++round) {
-              if (__syncthreads_or(round % 2 == 0 && threadIdx.x == 41)) result[threadIdx.x] |= 1 << round;
-            }
-          }) == cudaSuccess);
+    const auto vote = [result = votes.data()] {
+      for (int round = 0; round < 4; ++round) {
+        if (__syncthreads_or(round % 2 == 0 && threadIdx.x == 41)) result[threadIdx.x] |= 1 << round;
+      }
+    };
+    CHECK(launch(1, 70, 0, vote) == cudaSuccess);
     CHECK(votes.read() == std::vector<int>(70, 0b0101));
   });
 }

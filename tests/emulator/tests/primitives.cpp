@@ -41,7 +41,8 @@ int check_sort(int count) {
     return cub::DeviceRadixSort::SortPairs(storage, bytes, key_buffer, value_buffer, count, 3, 37);
   });
 
-  std::ranges::stable_sort(order, {}, [&](int index) { return host_keys[index] & 0x1F'FFFF'FFF8; });
+  std::ranges::sort(order, {},
+                    [&](int index) { return std::pair(host_keys[index] & 0x1F'FFFF'FFF8, index); });
   std::vector<std::uint64_t> sorted_keys(count);
   std::ranges::transform(order, sorted_keys.begin(), [&](int index) { return host_keys[index]; });
   CHECK(keys[key_buffer.selector].read() == sorted_keys);
