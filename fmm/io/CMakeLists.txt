@@ -1,0 +1,17 @@
+target_sources(farfield PRIVATE
+  cells.cpp
+  column_names.cpp
+  input_file.cpp
+  npy.cpp
+  npy_header.cpp
+  number.cpp
+  output_file.cpp
+  parallel.cpp
+  particles.cpp
+  pqr.cpp
+  results.cpp
+  rows.cpp
+  table.cpp
+  table_layout.cpp
+  table_preamble.cpp
+  text.cpp)

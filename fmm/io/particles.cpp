@@ -1,0 +1,54 @@
+// Picks the reader for a particle file. The contents decide where they can, since a pipe has no extension.
+#include "farfield/particles.hpp"
+
+#include <stdexcept>
+
+#include "fmm/io/input_file.hpp"
+#include "fmm/io/npy_header.hpp"
+#include "fmm/io/readers.hpp"
+#include "fmm/io/text.hpp"
+
+namespace farfield {
+namespace io {
+namespace {
+
+void check_is_text(std::string_view start) {
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    refuse("is UTF-16 text; save it as UTF-8");
+  }
+  if (start.starts_with("\x1F\x8B")) refuse("is compressed with gzip; unpack it, or pipe it in with zcat");
+  if (start.starts_with("PK\x03\x04")) {
+    refuse("is a zip archive, as .npz and .xlsx files are; save one array as NPY, or the sheet as CSV");
+  }
+  if (start.substr(0, 512).find('\0') != std::string_view::npos) {
+    refuse("is binary or UTF-16; particles are read from UTF-8 tables, NPY and PQR");
+  }
+}
+
+Particles read_any(const std::filesystem::path& path, int threads) {
+  InputFile file(path);
+  const std::string extension = lower_case(path.extension().string());
+  if (file.start().empty()) refuse("is empty");
+  if (file.start().starts_with(npy_magic)) return read_npy(file.bytes());
+  if (extension == ".npy" && !file.start().starts_with("PK")) return read_npy(file.start());
+
+  check_is_text(file.start());
+  if (extension == ".pqr") return read_pqr(file.text(), threads);
+  const std::string_view atom = first_atom_record(file.start());
+  if (atom.empty()) return read_table(file.text(), threads);
+  if (is_pdb_record(atom)) refuse("is a PDB file, which has no charges; convert it to PQR, as pdb2pqr does");
+  return read_pqr(file.text(), threads);
+}
+
+}  // namespace
+}  // namespace io
+
+Particles read_particles(const std::filesystem::path& path, int threads) {
+  try {
+    return io::read_any(path, threads);
+  } catch (const std::invalid_argument& problem) {
+    throw std::invalid_argument(path.string() + ": " + problem.what());
+  }
+}
+
+}  // namespace farfield
