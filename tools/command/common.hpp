@@ -1,0 +1,38 @@
+// What every subcommand takes, and how it ends.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "farfield/plan.hpp"
+
+namespace farfield::command {
+
+class Job;
+
+enum class ExitStatus { done = 0, failed = 1, bad_input = 2 };
+
+/// What is empty was not given, and falls to the job or to the default.
+struct CommonFlags {
+  std::optional<std::string> device;
+  std::optional<int> threads;
+  bool json = false;
+  bool dry_run = false;
+};
+
+/// Sets the device and the threads from the flags, or else from the job.
+void choose_device(const CommonFlags& flags, const Job& job, Options& options);
+
+/// The job's "kernel": a name, or an object with a "name". `flag` overrides it; the default is Laplace.
+std::string choose_kernel_name(const std::optional<std::string>& flag, const Job& job);
+
+/// Refuses an unknown name, suggesting the nearest.
+Kernel kernel_named(const std::string& name);
+
+/// Refuses an output that is one of the inputs, under whatever name.
+void check_spares_inputs(const std::filesystem::path& output,
+                         const std::vector<std::filesystem::path>& inputs);
+
+}  // namespace farfield::command

@@ -1,0 +1,139 @@
+#include "job.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <fstream>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
+#include <stdexcept>
+#include <system_error>
+
+#include "spelling.hpp"
+
+namespace farfield::command {
+namespace {
+
+using Json = nlohmann::json;
+
+// Far more than a job needs, and little enough that code which recurses cannot run out of stack.
+constexpr int deepest_nesting = 64;
+
+std::string read_text(const std::filesystem::path& file, const Job& job) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) job.refuse("cannot be read: " + std::generic_category().message(errno));
+  std::ostringstream text;
+  if (!(text << stream.rdbuf())) job.refuse("is empty, or is not a file");
+  return text.str();
+}
+
+Json parse(const std::string& text, const Job& job) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    job.refuse("is UTF-16 text; save it as UTF-8");
+  }
+  // Left alone, the parser keeps the last of two equal keys without a word.
+  std::vector<std::set<std::string>> open_objects;
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& value) {
+    if (depth > deepest_nesting) job.refuse("is nested too deeply to be a job");
+    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
+    if (event == Json::parse_event_t::key && !open_objects.back().insert(value.get<std::string>()).second) {
+      job.refuse("the key " + value.dump() + " appears twice; keep one");
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  } catch (const Json::exception& error) {
+    const std::string message = error.what();
+    const bool may_be_trailing_comma = message.find("unexpected '}'") != std::string::npos;
+    job.refuse("is not valid JSON: " + message.substr(message.find("] ") + 2) +
+               (may_be_trailing_comma ? "; is there a comma after the last value?" : ""));
+  }
+}
+
+}  // namespace
+
+Job::Job(const std::filesystem::path& file) : file_(file) {
+  object_ = std::make_shared<const Json>(parse(read_text(file, *this), *this));
+  if (!object_->is_object()) refuse(R"(a job is one JSON object, such as {"sources": "charges.csv"})");
+}
+
+bool Job::is_job_file(const std::filesystem::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  return extension == ".json" || extension == ".jsonc";
+}
+
+void Job::allow_only(const std::vector<std::string>& keys) const {
+  if (!object_) return;
+  for (const auto& entry : object_->items()) {
+    if (std::find(keys.begin(), keys.end(), entry.key()) == keys.end()) {
+      refuse(unknown_word("key", entry.key(), keys));
+    }
+  }
+}
+
+const Json* Job::find(const std::string& key) const {
+  if (!object_) return nullptr;
+  const auto entry = object_->find(key);
+  return entry == object_->end() || entry->is_null() ? nullptr : &*entry;
+}
+
+std::optional<bool> Job::flag(const std::string& key) const {
+  const Json* value = find(key);
+  if (value == nullptr) return {};
+  if (!value->is_boolean()) refuse_type(key, "true or false");
+  return value->get<bool>();
+}
+
+std::optional<double> Job::number(const std::string& key) const {
+  const Json* value = find(key);
+  if (value == nullptr) return {};
+  if (!value->is_number()) refuse_type(key, "a number");
+  return value->get<double>();
+}
+
+std::optional<int> Job::count(const std::string& key) const {
+  const std::optional<double> value = number(key);
+  if (!value) return {};
+  if (*value < 0 || *value > std::numeric_limits<int>::max() || *value != std::floor(*value)) {
+    refuse_type(key, "a whole number, 0 or more");
+  }
+  return static_cast<int>(*value);
+}
+
+std::optional<std::string> Job::text(const std::string& key) const {
+  const Json* value = find(key);
+  if (value == nullptr) return {};
+  if (!value->is_string() || value->get<std::string>().empty()) refuse_type(key, "a name in quotes");
+  return value->get<std::string>();
+}
+
+std::optional<std::filesystem::path> Job::path(const std::string& key) const {
+  const std::optional<std::string> name = text(key);
+  if (!name) return {};
+  return file_.parent_path() / *name;
+}
+
+std::optional<Job> Job::section(const std::string& key) const {
+  const Json* value = find(key);
+  if (value == nullptr || !value->is_object()) return {};
+  Job inner = *this;
+  inner.section_ += "in \"" + key + "\": ";
+  inner.object_ = std::shared_ptr<const Json>(object_, value);
+  return inner;
+}
+
+void Job::refuse(const std::string& problem) const {
+  throw std::invalid_argument(file_.string() + ": " + section_ + problem);
+}
+
+void Job::refuse_type(const std::string& key, const std::string& expected) const {
+  const Json& value = object_->at(key);
+  const std::string found = value.is_structured() ? std::string("an ") + value.type_name() : value.dump();
+  refuse("\"" + key + "\" must be " + expected + ", not " + found);
+}
+
+}  // namespace farfield::command

@@ -1,0 +1,113 @@
+#include "json_object.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <ostream>
+
+namespace farfield::command {
+namespace {
+
+constexpr std::size_t buffer_bytes = 1 << 16;
+
+// File names and excerpts need not be UTF-8, which JSON must be.
+std::string in_quotes(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+template <Scalar T>
+void append_number(std::string& text, T value) {
+  if (!std::isfinite(value)) {
+    text += "null";
+    return;
+  }
+  std::array<char, 32> digits{};
+  text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
+}
+
+template <Scalar T>
+void print_rows(std::ostream& stream, const T* values, std::size_t size, std::size_t width) {
+  std::string text = "[";
+  for (std::size_t row = 0; row < size / width; ++row) {
+    if (row > 0) text += ',';
+    if (width > 1) text += '[';
+    for (std::size_t column = 0; column < width; ++column) {
+      if (column > 0) text += ',';
+      append_number(text, values[row * width + column]);
+    }
+    if (width > 1) text += ']';
+    if (text.size() >= buffer_bytes) {
+      stream << text;
+      text.clear();
+    }
+  }
+  stream << text << ']';
+}
+
+void append_item(std::string& list, const std::string& item) {
+  if (!list.empty()) list += ", ";
+  list += item;
+}
+
+}  // namespace
+
+JsonObject& JsonObject::add(const std::string& key, const std::string& json) {
+  append_item(members_, in_quotes(key) + ": " + json);
+  return *this;
+}
+
+JsonObject& JsonObject::text(const std::string& key, const std::string& value) {
+  return add(key, in_quotes(value));
+}
+
+JsonObject& JsonObject::flag(const std::string& key, bool value) {
+  return add(key, value ? "true" : "false");
+}
+
+JsonObject& JsonObject::count(const std::string& key, std::size_t value) {
+  return add(key, std::to_string(value));
+}
+
+JsonObject& JsonObject::number(const std::string& key, double value) {
+  std::string json;
+  append_number(json, value);
+  return add(key, json);
+}
+
+JsonObject& JsonObject::object(const std::string& key, const JsonObject& value) {
+  return add(key, "{" + value.members_ + "}");
+}
+
+JsonObject& JsonObject::texts(const std::string& key, const std::vector<std::string>& values) {
+  std::string list;
+  for (const std::string& value : values) append_item(list, in_quotes(value));
+  return add(key, "[" + list + "]");
+}
+
+JsonObject& JsonObject::objects(const std::string& key, const std::vector<JsonObject>& values) {
+  std::string list;
+  for (const JsonObject& value : values) append_item(list, "{" + value.members_ + "}");
+  return add(key, "[" + list + "]");
+}
+
+JsonObject& JsonObject::array(const std::string& key, Numbers values, std::size_t width) {
+  arrays_.push_back({key, values, width});
+  return *this;
+}
+
+void JsonObject::print(std::ostream& stream) const {
+  stream << '{' << members_;
+  for (const auto& [key, values, width] : arrays_) {
+    if (!members_.empty() || &key != &arrays_.front().key) stream << ", ";
+    stream << in_quotes(key) << ": ";
+    if (values.single) {
+      print_rows(stream, static_cast<const float*>(values.data), values.size, width);
+    } else {
+      print_rows(stream, static_cast<const double*>(values.data), values.size, width);
+    }
+  }
+  stream << "}\n";
+}
+
+}  // namespace farfield::command

@@ -1,0 +1,120 @@
+#include "sum.hpp"
+
+#include <iostream>
+#include <stdexcept>
+
+#include "farfield/results.hpp"
+#include "progress.hpp"
+#include "signals.hpp"
+#include "sum_report.hpp"
+
+namespace farfield::command {
+namespace {
+
+// Rounding to float would use up a tighter tolerance.
+constexpr double tightest_single_tolerance = 1e-6;
+
+SumInput read_input(const SumJob& job) {
+  SumInput input;
+  input.sources = read_particles(job.sources, job.options.threads);
+  if (input.sources.charges.size() != input.sources.size()) {
+    throw std::invalid_argument(job.sources.string() + ": has no charges, only the columns " +
+                                input.sources.columns +
+                                "; sources need a fourth column, which a header calls q, charge or mass");
+  }
+  if (job.targets) input.targets = read_particles(*job.targets, job.options.threads);
+  input.single_results = input.sources.single && (!input.targets || input.targets->single) &&
+                         job.options.tolerance >= tightest_single_tolerance;
+  return input;
+}
+
+// In extended precision, because the terms of a neutral system all but cancel.
+template <Scalar T>
+double energy_of(const std::vector<double>& charges, const std::vector<T>& potential) {
+  long double sum = 0;
+  for (std::size_t index = 0; index < charges.size(); ++index) {
+    sum += static_cast<long double>(charges[index]) * potential[index];
+  }
+  return static_cast<double>(sum / 2);
+}
+
+void save(const std::filesystem::path& path, const ResultTable& table, int threads, Progress& progress) {
+  const DeferredSignals deferred;
+  write_results(path, table, {threads, [&] {
+                                progress.tick();
+                                return DeferredSignals::pending();
+                              }});
+}
+
+template <Scalar T>
+ExitStatus compute(const SumJob& job, const SumInput& input, Plan& plan, Progress& progress,
+                   SumOutcome outcome, bool json) {
+  const std::vector<double>& charges = input.sources.charges;
+  progress.start("summing");
+  plan.set_points(input.sources.positions,
+                  input.targets ? std::optional<Numbers>(input.targets->positions) : std::nullopt);
+  const Field<T> field = plan.evaluate_as<T>(charges);
+  outcome.seconds.push_back({"sum", progress.finish()});
+  outcome.stats = plan.stats();
+  if (!input.targets) outcome.energy = energy_of(charges, field.potential);
+
+  if (job.check) {
+    progress.start("checking");
+    const double error = plan.check(field, charges);
+    outcome.seconds.push_back({"check", progress.finish()});
+    outcome.error = error;
+    outcome.passed = error <= job.options.tolerance;
+  }
+  if (!outcome.passed) {
+    report_run(job, input, outcome).print(json ? std::cout : std::cerr, json);
+    std::cerr << "farfield: the measured error exceeds the tolerance, so no results were written\n";
+    return ExitStatus::failed;
+  }
+
+  ResultTable table(field);
+  table.has_gradient = job.options.gradient;
+  if (job.output) {
+    progress.start("writing");
+    save(*job.output, table, job.options.threads, progress);
+    outcome.seconds.push_back({"write", progress.finish()});
+  }
+
+  Report report = report_run(job, input, outcome);
+  if (!job.output && json) {
+    report.json().array("potential", table.potential, 1);
+    if (table.has_gradient) report.json().array("gradient", table.gradient, 3);
+  }
+  const bool prints_table = !job.output && !json;
+  if (prints_table) write_results(std::cout, table, {.threads = job.options.threads});
+  report.print(prints_table ? std::cerr : std::cout, json);
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+ExitStatus run_sum(const SumFlags& flags, const CommonFlags& common) {
+  const SumJob job = resolve_sum_job(flags, common);
+  Progress progress;
+  Options options = job.options;
+  options.stop_requested = [&] {
+    progress.tick();
+    return false;
+  };
+  // The plan comes first, so that a bad option is refused before a large file is read.
+  Plan plan(kernel_named(job.kernel), options);
+
+  progress.start("reading");
+  const SumInput input = read_input(job);
+  SumOutcome outcome;
+  outcome.seconds.push_back({"read", progress.finish()});
+
+  if (common.dry_run) {
+    const auto targets = input.targets ? std::optional(input.targets->size()) : std::nullopt;
+    report_dry_run(job, input, plan.estimate(input.sources.size(), targets)).print(std::cout, common.json);
+    return ExitStatus::done;
+  }
+  return input.single_results ? compute<float>(job, input, plan, progress, std::move(outcome), common.json)
+                              : compute<double>(job, input, plan, progress, std::move(outcome), common.json);
+}
+
+}  // namespace farfield::command

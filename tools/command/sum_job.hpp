@@ -1,0 +1,36 @@
+// What `farfield sum` is asked to do: its flags, laid over its job file if it has one.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "common.hpp"
+
+namespace farfield::command {
+
+/// What is empty was not given.
+struct SumFlags {
+  std::string file;
+  std::optional<std::string> kernel;
+  std::optional<std::string> targets;
+  std::optional<bool> gradient;
+  std::optional<double> tolerance;
+  std::optional<std::string> method;
+  std::optional<bool> check;
+  std::optional<std::string> output;
+};
+
+struct SumJob {
+  std::filesystem::path sources;
+  std::optional<std::filesystem::path> targets;
+  std::optional<std::filesystem::path> output;
+  std::string kernel;
+  Options options;
+  bool check = false;
+};
+
+/// Refuses a bad job and an output that cannot or must not be written. Reads no particles.
+SumJob resolve_sum_job(const SumFlags& flags, const CommonFlags& common);
+
+}  // namespace farfield::command
