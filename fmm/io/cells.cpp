@@ -1,8 +1,6 @@
 #include "fmm/io/cells.hpp"
 
-#include <charconv>
-#include <cmath>
-
+#include "fmm/io/number.hpp"
 #include "fmm/io/text.hpp"
 
 namespace farfield::io {
@@ -33,11 +31,9 @@ std::string_view Cells::next() {
   return in_quotes ? trim(cell.substr(1, cell.size() - 2)) : cell;
 }
 
-bool Cells::next_plain_number(double& value) {
-  const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
-  const std::size_t size = end - rest_.data();
-  if (error != std::errc() || !std::isfinite(value)) return false;
-  if (size < rest_.size() && !is_separator(rest_[size])) return false;
+bool Cells::next_bare_number(char decimal_mark, double& value) {
+  const std::size_t size = parse_leading_number(rest_, decimal_mark, value);
+  if (size == 0 || (size < rest_.size() && !is_separator(rest_[size]))) return false;
   finish_cell(size);
   return true;
 }

@@ -18,8 +18,8 @@ class Cells {
 
   std::string_view next();
 
-  /// Takes the next cell if it is a finite number in the commonest spelling, in one pass over its bytes.
-  bool next_plain_number(double& value);
+  /// Takes the next cell if it is a finite number with nothing around it, which is faster than `next`.
+  bool next_bare_number(char decimal_mark, double& value);
 
   /// Drops a comment from the cells still to come.
   void drop_comment();

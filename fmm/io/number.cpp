@@ -1,6 +1,7 @@
 #include "fmm/io/number.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -16,35 +17,65 @@ std::errc parse_whole(std::string_view text, double& value) {
   return end == text.data() + text.size() ? error : std::errc::invalid_argument;
 }
 
-// The spelling that std::from_chars takes. A point in a number with decimal commas becomes invalid.
-const std::string& respelled(std::string_view text, char decimal_mark) {
-  thread_local std::string plain;  // Kept, since in some files every number comes this way.
-  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
-  plain.clear();
-  for (std::size_t at = 0; (at = text.find(typographic_minus)) != std::string_view::npos;) {
-    plain.append(text.substr(0, at)).push_back('-');
-    text.remove_prefix(at + typographic_minus.size());
-  }
-  plain.append(text);
-  for (char& c : plain) {
-    if (c == decimal_mark) {
-      c = '.';
-    } else if (c == '.') {
-      c = ',';
-    } else if (c == 'D' || c == 'd') {
-      c = 'e';
+// For each byte of a number, the one that std::from_chars takes in its place; 0 for any other byte.
+constexpr std::array<char, 256> spelling_for(char decimal_mark) {
+  std::array<char, 256> spelling{};
+  for (const char c : std::string_view("0123456789+-")) spelling[c] = c;
+  for (const char c : std::string_view("eEdD")) spelling[c] = 'e';
+  spelling[decimal_mark] = '.';
+  return spelling;
+}
+constexpr std::array<char, 256> with_points = spelling_for('.');
+constexpr std::array<char, 256> with_commas = spelling_for(',');
+
+char respelled(char c, char decimal_mark) {
+  return (decimal_mark == '.' ? with_points : with_commas)[static_cast<unsigned char>(c)];
+}
+
+std::size_t plus_sign(std::string_view text) {
+  return text.starts_with('+') && !text.starts_with("+-") ? 1 : 0;
+}
+
+// Letters stay, so that NaN and infinity are still known for what they are.
+std::string respelled(std::string_view text, char decimal_mark) {
+  std::string plain;
+  for (text.remove_prefix(plus_sign(text)); !text.empty(); text.remove_prefix(1)) {
+    if (text.starts_with(typographic_minus)) {
+      plain += '-';
+      text.remove_prefix(typographic_minus.size() - 1);
+    } else {
+      const char c = respelled(text[0], decimal_mark);
+      plain += c == 0 && is_letter(text[0]) ? text[0] : c;
     }
   }
   return plain;
 }
 
+std::size_t parse_finite(const char* begin, std::size_t size, double& value) {
+  const auto [end, error] = std::from_chars(begin, begin + size, value);
+  return error == std::errc() && std::isfinite(value) ? end - begin : 0;
+}
+
 }  // namespace
+
+std::size_t parse_leading_number(std::string_view text, char decimal_mark, double& value) {
+  const std::size_t sign = plus_sign(text);
+  text.remove_prefix(sign);
+  std::size_t size = decimal_mark == '.' ? parse_finite(text.data(), text.size(), value) : 0;
+  if (size == 0 || (size < text.size() && respelled(text[size], decimal_mark) != 0)) {
+    std::array<char, 48> plain{};
+    const std::size_t most = std::min(text.size(), plain.size());
+    size = 0;
+    while (size < most && (plain[size] = respelled(text[size], decimal_mark)) != 0) ++size;
+    size = size == plain.size() ? 0 : parse_finite(plain.data(), size, value);
+  }
+  return size == 0 ? 0 : sign + size;
+}
 
 std::optional<double> parse_number(std::string_view text, char decimal_mark) {
   double value = 0;
-  const bool parsed = (decimal_mark == '.' && parse_whole(text, value) == std::errc()) ||
-                      parse_whole(respelled(text, decimal_mark), value) == std::errc();
-  if (parsed && std::isfinite(value)) return value;
+  if (!text.empty() && parse_leading_number(text, decimal_mark, value) == text.size()) return value;
+  if (parse_whole(respelled(text, decimal_mark), value) == std::errc() && std::isfinite(value)) return value;
   return {};
 }
 
@@ -55,7 +86,8 @@ std::string why_no_number(std::string_view text, char decimal_mark) {
   const std::errc error = parse_whole(respelled(text, decimal_mark), value);
   if (error == std::errc()) return is + "; every number must be finite, not NaN or infinity";
   if (error == std::errc::result_out_of_range) return is + ", outside the range of double precision";
-  const bool has_comma = text.find(',') != std::string_view::npos;
+  const std::size_t comma = text.find(',');
+  const bool has_comma = comma < text.size() - 1 && is_digit(text[comma + 1]);
   if (resembles_number(text) && (has_comma || decimal_mark == ',')) {
     return is + ", and the file does not use decimal commas or thousands separators in one clear way; " +
            "write numbers like 1234.5";

@@ -1,6 +1,7 @@
 // Numbers as text files spell them: `-1.5e-3`, `+2`, Fortran's `1.5D-03`, and `1,5` where that is the style.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,10 @@ namespace farfield::io {
 
 /// The whole of `text` as a finite number whose decimal mark is `decimal_mark`, a point or a comma.
 std::optional<double> parse_number(std::string_view text, char decimal_mark = '.');
+
+/// The length of the finite number that starts `text`. It is 0 where there is none, and may be 0 for a
+/// rare spelling that `parse_number` takes.
+std::size_t parse_leading_number(std::string_view text, char decimal_mark, double& value);
 
 /// Why `parse_number` gave nothing, and what to do: `is "nan"; every number must be finite`.
 std::string why_no_number(std::string_view text, char decimal_mark = '.');

@@ -51,7 +51,9 @@ RowValues parse_row(const Line& line, const TableLayout& layout) {
   for (const Column& column : layout.columns) {
     if (cells.done()) refuse_width(line, layout);
     const bool used = column.role != Role::ignored;
-    if (used && layout.decimal_mark == '.' && cells.next_plain_number(values[column.role])) continue;
+    if (used && layout.separator != layout.decimal_mark &&
+        cells.next_bare_number(layout.decimal_mark, values[column.role]))
+      continue;
     if (&column == &layout.columns.back()) cells.drop_comment();
     const std::string_view cell = cells.next();
     if (!used) continue;

@@ -113,7 +113,7 @@ void check_title(const Line& title, std::size_t width, char separator) {
   const bool half_numbers = 2 * census.like_numbers >= census.words;
   std::vector<std::string_view> cells = split_cells(title.text, separator);
   std::erase(cells, "");
-  const bool fills_a_row = cells.size() == width && !(separator == blanks && reads_as_prose(cells));
+  const bool fills_a_row = cells.size() == width && (separator != blanks || !reads_as_prose(cells));
   if (fills_a_row || (half_numbers && (census.starts_like_number || census.numbers >= 2))) {
     refuse(title, excerpt(trim(title.text)) + " is neither a row of " + count_of(width, "number") +
                       " nor a header that names x, y and z; correct it, or put # before it if it is a title");
