@@ -53,6 +53,7 @@ def test_flags_override_the_job(farfield: Command) -> None:
         ('{"sources": "a",\n}', "line 2"),
         ('{"sources": "a", "tolerance": 1e999}', "1e999"),
         ('{"sources": "a', "not valid JSON"),
+        (r'{"sources": "data\new.csv"}', "control characters"),
         ("{}", '"sources" is missing'),
         ("[]", "one JSON object"),
         ("", "empty"),

@@ -47,6 +47,7 @@ def test_help_names_the_subcommands_and_flags(farfield: Command) -> None:
         ("sum cloud.csv --threads -1", "threads"),
         ("sum cloud.csv --threads two", "--threads must be a whole number"),
         ("sum cloud.csv --output --gradient", "--output needs a value"),
+        ("sum cloud.csv --gradient=false", "gradient"),
         ("info --device abacus", "device"),
     ],
 )

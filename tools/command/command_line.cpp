@@ -53,8 +53,10 @@ void add_value(CLI::App& app, const std::string& names, const std::string& place
 
 // With a --no- form, to override a job.
 void add_switch(CLI::App& app, const std::string& name, std::optional<bool>& value, const std::string& help) {
-  app.add_flag_callback("--" + name, [&value] { value = true; }, help);
-  app.add_flag_callback("--no-" + name, [&value] { value = false; }, "Turn off a job's \"" + name + "\"");
+  app.add_flag_callback("--" + name, [&value] { value = true; }, help)->disable_flag_override();
+  app.add_flag_callback(
+         "--no-" + name, [&value] { value = false; }, "Turn off a job's \"" + name + "\"")
+      ->disable_flag_override();
 }
 
 void add_common_flags(CLI::App& app, CommonFlags& flags) {

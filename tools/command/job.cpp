@@ -107,8 +107,13 @@ std::optional<int> Job::count(const std::string& key) const {
 std::optional<std::string> Job::text(const std::string& key) const {
   const Json* value = find(key);
   if (value == nullptr) return {};
-  if (!value->is_string() || value->get<std::string>().empty()) refuse_type(key, "a name in quotes");
-  return value->get<std::string>();
+  std::string name = value->is_string() ? value->get<std::string>() : "";
+  if (name.empty()) refuse_type(key, "a name in quotes");
+  // As in "data\new.csv", where the backslash was meant as part of a path.
+  if (std::any_of(name.begin(), name.end(), [](unsigned char c) { return c < ' '; })) {
+    refuse_type(key, "a name without control characters, with / between folders");
+  }
+  return name;
 }
 
 std::optional<std::filesystem::path> Job::path(const std::string& key) const {
