@@ -1,0 +1,17 @@
+// The grades of arithmetic that the pair loops offer, the cheapest first.
+#pragma once
+
+namespace farfield {
+
+/// They differ in the number type, and on the CPU in how far the estimate of `1 / r` is refined.
+enum class Accuracy {
+  rough,      ///< Single precision, `1 / r` to 4e-4.
+  single,     ///< Single precision, to rounding.
+  extended,   ///< Double precision, `1 / r` to 2e-10.
+  full,       ///< Double precision, to rounding. Distances stay under 1e18 in the frame's units.
+  unbounded,  ///< Double precision at any distance, by square root and division.
+};
+
+constexpr bool is_single(Accuracy accuracy) { return accuracy <= Accuracy::single; }
+
+}  // namespace farfield

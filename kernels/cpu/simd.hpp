@@ -1,0 +1,169 @@
+// SIMD packs for the instruction set that this translation unit is compiled for.
+//
+// A pack is the compiler's own vector type, so a formula reads the same for a pack as for a number. Only the
+// estimate of `1 / sqrt` and the bits of a comparison need an instruction by name.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#include "kernels/accuracy.hpp"
+#include "kernels/portability.hpp"
+
+namespace farfield::FARFIELD_BACKEND {
+
+#if defined(__AVX512F__)
+inline constexpr int pack_bytes = 64;
+inline constexpr int pack_registers = 32;
+#elif defined(__AVX2__)
+inline constexpr int pack_bytes = 32;
+inline constexpr int pack_registers = 16;
+#else
+inline constexpr int pack_bytes = 16;
+inline constexpr int pack_registers = 16;
+#endif
+
+template <class T, int Lanes>
+struct VectorOf {
+  using type [[gnu::vector_size(sizeof(T) * Lanes)]] = T;
+};
+template <class T, int Lanes>
+using Vector = typename VectorOf<T, Lanes>::type;
+
+template <class Real>
+inline constexpr int lanes = pack_bytes / sizeof(Real);
+template <class Real>
+using Pack = Vector<Real, lanes<Real>>;
+
+/// As many numbers as `Pack<Real>` holds, from any address.
+template <class Real, class T>
+FARFIELD_INLINE Vector<T, lanes<Real>> load(const T* address) {
+  Vector<T, lanes<Real>> value;
+  std::memcpy(&value, address, sizeof(value));
+  return value;
+}
+
+template <class T, class V>
+FARFIELD_INLINE void store(T* address, V value) {
+  static_assert(std::is_same_v<T, std::remove_reference_t<decltype(value[0])>>);
+  std::memcpy(address, &value, sizeof(value));
+}
+
+template <class To, class V>
+FARFIELD_INLINE auto convert(V value) {
+  return __builtin_convertvector(value, Vector<To, sizeof(V) / sizeof(value[0])>);
+}
+
+/// Subtracting zero changes no number, not even -0, so this is a bare broadcast.
+template <class Real>
+FARFIELD_INLINE Pack<Real> broadcast(Real value) {
+  return value - Pack<Real>{};
+}
+
+/// 0, 1, 2, ...
+template <class T, int Lanes>
+FARFIELD_INLINE Vector<T, Lanes> lane_numbers() {
+  constexpr T numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  Vector<T, Lanes> value;
+  std::memcpy(&value, numbers, sizeof(value));
+  return value;
+}
+
+template <class Real, int Lanes = lanes<Real>>
+FARFIELD_INLINE Real sum_lanes(Vector<Real, Lanes> value) {
+  if constexpr (Lanes == 2) {
+    return value[0] + value[1];
+  } else {
+    Vector<Real, Lanes / 2> halves[2];
+    std::memcpy(halves, &value, sizeof(value));
+    return sum_lanes<Real, Lanes / 2>(halves[0] + halves[1]);
+  }
+}
+
+template <class V>
+FARFIELD_INLINE V divide_by_sqrt(V value) {
+  for (unsigned lane = 0; lane < sizeof(V) / sizeof(value[0]); ++lane)
+    value[lane] = 1 / std::sqrt(value[lane]);
+  return value;
+}
+
+// `estimate` is `1 / sqrt` to 12 bits or better, and infinite at 0; `lanes_above` has a bit for each lane.
+#if defined(__AVX512F__)
+// The forms with a mask start from zeros. The others start from an undefined pack, which GCC warns of.
+FARFIELD_INLINE Pack<float> estimate(Pack<float> x) { return _mm512_maskz_rsqrt14_ps(0xFFFF, x); }
+FARFIELD_INLINE Pack<double> estimate(Pack<double> x) { return _mm512_maskz_rsqrt14_pd(0xFF, x); }
+FARFIELD_INLINE unsigned lanes_above(Pack<float> a, Pack<float> b) {
+  return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ);
+}
+FARFIELD_INLINE unsigned lanes_above(Pack<double> a, Pack<double> b) {
+  return _mm512_cmp_pd_mask(a, b, _CMP_GT_OQ);
+}
+#elif defined(__AVX2__)
+FARFIELD_INLINE Pack<float> estimate(Pack<float> x) { return _mm256_rsqrt_ps(x); }
+FARFIELD_INLINE Pack<double> estimate(Pack<double> x) {
+  return _mm256_cvtps_pd(_mm_rsqrt_ps(_mm256_cvtpd_ps(x)));
+}
+FARFIELD_INLINE unsigned lanes_above(Pack<float> a, Pack<float> b) {
+  return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ));
+}
+FARFIELD_INLINE unsigned lanes_above(Pack<double> a, Pack<double> b) {
+  return _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_GT_OQ));
+}
+#elif defined(__SSE2__)
+FARFIELD_INLINE Pack<float> estimate(Pack<float> x) { return _mm_rsqrt_ps(x); }
+FARFIELD_INLINE Pack<double> estimate(Pack<double> x) { return _mm_cvtps_pd(_mm_rsqrt_ps(_mm_cvtpd_ps(x))); }
+FARFIELD_INLINE unsigned lanes_above(Pack<float> a, Pack<float> b) {
+  return _mm_movemask_ps(_mm_cmpgt_ps(a, b));
+}
+FARFIELD_INLINE unsigned lanes_above(Pack<double> a, Pack<double> b) {
+  return _mm_movemask_pd(_mm_cmpgt_pd(a, b));
+}
+#else
+template <class V>
+FARFIELD_INLINE V estimate(V x) {
+  return divide_by_sqrt(x);
+}
+template <class V>
+FARFIELD_INLINE unsigned lanes_above(V a, V b) {
+  unsigned bits = 0;
+  for (unsigned lane = 0; lane < sizeof(V) / sizeof(a[0]); ++lane)
+    bits |= unsigned{a[lane] > b[lane]} << lane;
+  return bits;
+}
+#endif
+
+/// `1 / sqrt(x)` in two steps, so that a caller can zero lanes of the first: `refine` keeps them zero.
+template <Accuracy Grade>
+struct InverseSqrt {
+  using Real = std::conditional_t<is_single(Grade), float, double>;
+
+  FARFIELD_INLINE static Pack<Real> start(Pack<Real> x) {
+    if constexpr (Grade == Accuracy::unbounded) {
+      return divide_by_sqrt(x);
+    } else {
+      return estimate(x);
+    }
+  }
+
+  /// Multiplies `y` by the first terms of the series of `(1 - e)^(-1/2)`, where `e = 1 - x y^2`.
+  FARFIELD_INLINE static Pack<Real> refine(Pack<Real> x, Pack<Real> y) {
+    const Pack<Real> e = Real{1} - x * y * y;
+    if constexpr (Grade == Accuracy::single) {
+      return y + (y * 0.5F) * e;
+    } else if constexpr (Grade == Accuracy::extended) {
+      return y + (y * e) * (0.5 + 0.375 * e);
+    } else if constexpr (Grade == Accuracy::full) {
+      return y + (y * e) * (0.5 + e * (0.375 + e * (0.3125 + 0.2734375 * e)));
+    } else {
+      return y;
+    }
+  }
+};
+
+}  // namespace farfield::FARFIELD_BACKEND

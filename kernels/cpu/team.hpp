@@ -1,0 +1,66 @@
+// A team works on a run of points a pack at a time. On the CPU it is one thread's SIMD lanes.
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/cpu/device.hpp"
+#include "kernels/cpu/simd.hpp"
+
+namespace farfield::FARFIELD_BACKEND {
+
+/// Adds `gain` times the first `count` lanes to `data`, and touches nothing after them.
+template <class Real>
+FARFIELD_INLINE void add_lanes(double* data, int count, Pack<Real> value, double gain) {
+  if (count >= lanes<Real>) {
+    store(data, load<Real>(data) + convert<double>(value) * gain);
+  } else {
+    for (int lane = 0; lane < count; ++lane) data[lane] += value[lane] * gain;
+  }
+}
+
+template <class Real>
+class Team {
+ public:
+  using Values = Pack<Real>;
+  static constexpr int width = lanes<Real>;
+
+  explicit Team(Values* sums) : sums_(sums) {}
+
+  /// `map(data[i])` for the first `width` indices of `run`, and 0 past its end.
+  template <class Map>
+  FARFIELD_INLINE Values read(const double* data, Run run, Map map) const {
+    if (run.size() <= 0) return Values{};
+    const Values value = convert<Real>(map(load<Real>(data + run.begin)));
+    return lane_numbers<Real, width>() < static_cast<Real>(run.size()) ? value : Values{};
+  }
+
+  /// Adds to `data` at the same indices.
+  FARFIELD_INLINE void add(double* data, Run run, Values value, double gain) const {
+    add_lanes<Real>(data + run.begin, run.size(), value, gain);
+  }
+
+  /// Sums over the team's points go into a row of zeros: start, any number of adds, finish.
+  FARFIELD_INLINE void start_row(Real* /*row*/, int length) const { std::fill_n(sums_, length, Values{}); }
+  FARFIELD_INLINE void add_to_row(Real* /*row*/, int index, Values value) const { sums_[index] += value; }
+  FARFIELD_INLINE void finish_row(Real* row, int length) const {
+    for (int index = 0; index < length; ++index) row[index] = sum_lanes<Real>(sums_[index]);
+  }
+
+ private:
+  Values* sums_;
+};
+
+/// Calls `body(item, team)` for each item. Its rows are at most `row_length` long.
+template <class Real, class Body>
+void for_each_team(Device& device, const char* /*name*/, int items, int row_length, const Body& body) {
+  constexpr int items_in_part = 32;
+  auto* sums = device.scratch<Pack<Real>>(int64_t{device.workers().count()} * row_length);
+  const int parts = divide_up(items, items_in_part);
+  device.workers().run(parts, [&](int part, int worker) {
+    const Body local = body;
+    const Run run = part_of(items, part, parts);
+    for (int item = run.begin; item < run.end; ++item) local(item, Team<Real>(sums + worker * row_length));
+  });
+}
+
+}  // namespace farfield::FARFIELD_BACKEND

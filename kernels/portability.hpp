@@ -1,0 +1,23 @@
+// What lets one source compile for every back end.
+//
+// The build compiles the engine once for each back end, with FARFIELD_BACKEND naming its namespace, so that
+// the linker never swaps one back end's inline function for another's.
+#pragma once
+
+#ifndef FARFIELD_BACKEND
+#define FARFIELD_BACKEND host
+#endif
+
+#ifdef __CUDACC__
+#define FARFIELD_DEVICE __device__
+#define FARFIELD_INLINE __device__ __forceinline__
+#define FARFIELD_UNROLL _Pragma("unroll")
+#else
+#define FARFIELD_DEVICE
+#define FARFIELD_INLINE inline __attribute__((always_inline))
+#define FARFIELD_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+#if defined(__CUDACC__) || defined(FARFIELD_EMULATED_CUDA_BACKEND)
+#define FARFIELD_ON_CUDA
+#endif
