@@ -1,0 +1,176 @@
+// The neighbour bookmarks: for each target box, the runs of sorted sources that it meets other than by M2L.
+// Each list is counted, scanned into bookmarks, and filled.
+#pragma once
+
+#include "kernels/backend.hpp"
+#include "tree/near_walk.hpp"
+#include "tree/status.hpp"
+
+namespace farfield::FARFIELD_BACKEND {
+
+template <class Entry>
+struct List {
+  int64_t* bookmarks = nullptr;
+  Entry* entries = nullptr;
+};
+
+struct NearLists {
+  List<SourceRun> direct;  ///< For each leaf in Morton order: sources summed at its targets.
+  List<int> from_proxies;  ///< For each leaf in Morton order: boxes whose proxies are summed at its targets.
+  List<SourceRun> to_proxies;  ///< For each heavy box: sources summed at its proxies.
+  int* heavy_ranks = nullptr;  ///< For each box, the heavy boxes before it.
+  int* heavy_boxes = nullptr;
+};
+
+/// What the rows of the lists are made from.
+struct ListMaker {
+  NearWalk walk;
+  const int* leaves;
+  const int* heavy_boxes;
+  TreeStatus* status;
+
+  FARFIELD_INLINE void note_gap(int box, int other) const {
+    const int gap = walk.tree.boxes[box].level - walk.tree.boxes[other].level;
+    if (gap != 0) atomic_max(&status->widest_gap, gap < 0 ? -gap : gap);
+  }
+};
+
+struct DirectRow : ListMaker {
+  template <class Add>
+  FARFIELD_INLINE void operator()(int rank, Add add) const {
+    const int leaf = leaves[rank];
+    const Box* boxes = walk.tree.boxes;
+    if (boxes[leaf].points[target_kind].size() == 0) return;
+    SourceRun pending;
+    const auto join = [&](int box, Role role) {
+      const Run points = boxes[box].points[source_kind];
+      if (pending.points.end != points.begin || pending.role != role) {
+        if (pending.points.size() > 0) add(pending);
+        pending = {points, role};
+      }
+      pending.points.end = points.end;
+    };
+    // The smaller leaf leads, since its frame resolves the pair; of two of a size, the earlier one.
+    walk.smaller_sources(leaf, [&](int box, bool by_proxy) {
+      const bool leads = box > leaf && boxes[box].level == boxes[leaf].level && boxes[box].is_leaf();
+      if (!by_proxy) join(box, box == leaf ? Role::own : leads ? Role::leads : Role::follows);
+    });
+    walk.larger_direct_sources(leaf, [&](int box) {
+      note_gap(leaf, box);
+      join(box, Role::leads);
+    });
+    if (pending.points.size() > 0) add(pending);
+  }
+};
+
+struct FromProxiesRow : ListMaker {
+  template <class Add>
+  FARFIELD_INLINE void operator()(int rank, Add add) const {
+    const int leaf = leaves[rank];
+    if (walk.tree.boxes[leaf].points[target_kind].size() == 0) return;
+    walk.smaller_sources(leaf, [&](int box, bool by_proxy) {
+      if (!by_proxy) return;
+      note_gap(leaf, box);
+      add(box);
+    });
+  }
+};
+
+struct ToProxiesRow : ListMaker {
+  template <class Add>
+  FARFIELD_INLINE void operator()(int rank, Add add) const {
+    walk.larger_proxy_sources(heavy_boxes[rank], [&](int leaf) {
+      note_gap(heavy_boxes[rank], leaf);
+      add(SourceRun{walk.tree.boxes[leaf].points[source_kind]});
+    });
+  }
+};
+
+template <class Row>
+struct CountRow {
+  Row row;
+
+  FARFIELD_INLINE int64_t operator()(int index) const {
+    int64_t count = 0;
+    row(index, [&](const auto& /*entry*/) { ++count; });
+    return count;
+  }
+};
+
+template <class Row, class Entry>
+struct FillRow {
+  Row row;
+  Range rows;
+  List<Entry> list;
+  int64_t room;
+  int64_t* total;
+
+  FARFIELD_INLINE void operator()(int index) const {
+    int64_t next = list.bookmarks[index];
+    if (index == 0) *total = list.bookmarks[rows.end()];
+    if (list.bookmarks[rows.end()] > room || list.bookmarks[index + 1] == next) return;
+    row(index, [&](const Entry& entry) { list.entries[next++] = entry; });
+  }
+};
+
+template <class Entry>
+class ListStorage {
+ public:
+  /// Sets `*total` to the number of entries, and fills the list if they fit in `room`.
+  template <class Row>
+  List<Entry> build(Device& device, const char* name, Range rows, const Row& row, int64_t room,
+                    int64_t* total) {
+    const List<Entry> list{bookmarks_.reserve(device, rows.limit + 1), entries_.reserve(device, room)};
+    device.scan(name, rows, CountRow<Row>{row}, list.bookmarks, Weight::heavy);
+    device.for_each(name, rows, FillRow<Row, Entry>{row, rows, list, room, total}, Weight::heavy);
+    return list;
+  }
+
+ private:
+  Buffer<int64_t> bookmarks_;
+  Buffer<Entry> entries_;
+};
+
+inline void list_heavy_boxes(Device& device, const NearWalk& walk, Range boxes, TreeStatus* status,
+                             int* ranks, int* heavy) {
+  const auto is_heavy = [=] FARFIELD_DEVICE(int box) {
+    return walk.is_heavy(box, source_kind) || walk.is_heavy(box, target_kind) ? 1 : 0;
+  };
+  device.scan("rank heavy boxes", boxes, is_heavy, ranks);
+  device.for_each("list heavy boxes", boxes, [=] FARFIELD_DEVICE(int box) {
+    if (ranks[box + 1] > ranks[box]) heavy[ranks[box]] = box;
+    if (box == 0) status->heavy_boxes = ranks[boxes.end()];
+  });
+}
+
+class NearListStorage {
+ public:
+  NearLists build(Device& device, const NearWalk& walk, const int* leaves, const TreeRoom& room,
+                  TreeStatus* status) {
+    NearLists lists;
+    lists.heavy_ranks = heavy_ranks_.reserve(device, room.boxes + 1);
+    lists.heavy_boxes = heavy_boxes_.reserve(device, room.boxes);
+    list_heavy_boxes(device, walk, {room.boxes, &status->boxes}, status, lists.heavy_ranks,
+                     lists.heavy_boxes);
+
+    const ListMaker maker{walk, leaves, lists.heavy_boxes, status};
+    const Range leaf_rows{room.boxes, &status->leaves};
+    const Range heavy_rows{room.boxes, &status->heavy_boxes};
+    lists.direct = direct_.build(device, "direct lists", leaf_rows, DirectRow{maker}, room.entries[0],
+                                 &status->entries[0]);
+    lists.from_proxies = from_proxies_.build(device, "lists from proxies", leaf_rows, FromProxiesRow{maker},
+                                             room.entries[1], &status->entries[1]);
+    lists.to_proxies = to_proxies_.build(device, "lists to proxies", heavy_rows, ToProxiesRow{maker},
+                                         room.entries[2], &status->entries[2]);
+    return lists;
+  }
+
+ private:
+  Buffer<int> heavy_ranks_;
+  Buffer<int> heavy_boxes_;
+  ListStorage<SourceRun> direct_;
+  ListStorage<int> from_proxies_;
+  ListStorage<SourceRun> to_proxies_;
+};
+
+}  // namespace farfield::FARFIELD_BACKEND

@@ -1,0 +1,103 @@
+// Which boxes meet other than by M2L, found by walking the tree.
+//
+// Follow a source and a target down from the root while their boxes touch. If the boxes part, they are in
+// each other's far list. Otherwise one of them is a leaf first, and the other may go on down. The pair is
+// then summed directly, unless that other point lies in a heavy box that does not touch the leaf: the largest
+// such box stands in for its points through proxy points. The rule is the same from both ends.
+#pragma once
+
+#include "tree/boxes.hpp"
+
+namespace farfield::FARFIELD_BACKEND {
+
+/// Sets of a box's faces: bit `axis` for the lower face, and bit `3 + axis` for the upper.
+inline constexpr unsigned all_faces = 63;
+
+/// The faces of its parent that a child lies against.
+constexpr unsigned faces_of_octant(unsigned octant) { return (~octant & 7U) | octant << 3; }
+
+/// The faces that a box inside another must lie against to touch that one's neighbour in `direction`.
+constexpr unsigned faces_towards(int direction) {
+  unsigned faces = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (step_along(direction, axis) != 0) faces |= (step_along(direction, axis) < 0 ? 1U : 8U) << axis;
+  }
+  return faces;
+}
+
+constexpr bool lies_against(unsigned faces, unsigned wanted) { return (faces & wanted) == wanted; }
+
+struct NearWalk {
+  TreeView tree;
+  int proxy_limit;
+
+  [[nodiscard]] FARFIELD_INLINE bool is_heavy(int box, Kind kind) const {
+    return tree.boxes[box].points[kind].size() > proxy_limit;
+  }
+
+  /// Calls `visit(box, by_proxy)` for each box on the level of `leaf` or below whose sources it takes.
+  template <class Visit>
+  FARFIELD_INLINE void smaller_sources(int leaf, Visit visit) const {
+    for (int direction = 0; direction < directions; ++direction) {
+      const int top = tree.neighbour(leaf, direction);
+      const unsigned facing = faces_towards(directions - 1 - direction);
+      for (int box = top; box >= 0;) {
+        const Box& source = tree.boxes[box];
+        const bool touches = box == top || lies_against(faces_of_octant(source.octant), facing);
+        if (touches && !source.is_leaf() && is_heavy(box, source_kind)) {
+          box = source.first_child;
+          continue;
+        }
+        if (source.points[source_kind].size() > 0) visit(box, !touches && is_heavy(box, source_kind));
+        box = next_within(box, top);
+      }
+    }
+  }
+
+  /// Calls `visit(leaf)` for each larger leaf whose sources are summed directly at the targets of `leaf`.
+  template <class Visit>
+  FARFIELD_INLINE void larger_direct_sources(int leaf, Visit visit) const {
+    // If any heavy box on the way down has parted from a leaf, then the smallest one has.
+    unsigned faces = all_faces;
+    for (int box = leaf; box > 0; box = tree.boxes[box].parent) {
+      if (is_heavy(box, target_kind)) faces &= faces_of_octant(tree.boxes[box].octant);
+      for_leaves_beside(tree.boxes[box].parent, [&](int source, unsigned wanted) {
+        if (lies_against(faces, wanted)) visit(source);
+      });
+    }
+  }
+
+  /// Calls `visit(leaf)` for each larger leaf whose sources reach `box` through its proxy points.
+  template <class Visit>
+  FARFIELD_INLINE void larger_proxy_sources(int box, Visit visit) const {
+    if (!is_heavy(box, target_kind)) return;
+    const unsigned own_faces = faces_of_octant(tree.boxes[box].octant);
+    unsigned parent_faces = all_faces;
+    for (int above = tree.boxes[box].parent; above > 0 && parent_faces != 0;
+         above = tree.boxes[above].parent) {
+      for_leaves_beside(above, [&](int source, unsigned wanted) {
+        if (lies_against(parent_faces, wanted) && !lies_against(own_faces, wanted)) visit(source);
+      });
+      parent_faces &= faces_of_octant(tree.boxes[above].octant);
+    }
+  }
+
+ private:
+  /// The box after `box` and all it contains, in a walk through `top`; -1 at the end.
+  [[nodiscard]] FARFIELD_INLINE int next_within(int box, int top) const {
+    for (; box != top; box = tree.boxes[box].parent) {
+      if (tree.boxes[tree.boxes[box].parent].children() >> tree.boxes[box].octant > 1) return box + 1;
+    }
+    return -1;
+  }
+
+  template <class Visit>
+  FARFIELD_INLINE void for_leaves_beside(int branch, Visit visit) const {
+    for (unsigned left = tree.leaf_neighbours[branch]; left != 0; left &= left - 1) {
+      const int leaf = tree.neighbour(branch, lowest_bit(left));
+      if (tree.boxes[leaf].points[source_kind].size() > 0) visit(leaf, faces_towards(lowest_bit(left)));
+    }
+  }
+};
+
+}  // namespace farfield::FARFIELD_BACKEND

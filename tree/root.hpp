@@ -1,0 +1,132 @@
+// Chooses the root box, on the device.
+//
+// Leaves fill in steps of 8 with depth, and the cost of a sum rises both ways from the best filling. So a
+// sample gives the density around the points, and of the three smallest widths on the ladder that hold them
+// all, the root takes the one whose leaves come nearest the best.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/backend.hpp"
+#include "tree/bounds.hpp"
+
+namespace farfield::FARFIELD_BACKEND {
+
+struct Root {
+  RootSize size;
+  Centre centre;
+};
+
+/// The sample is counted on a grid of this many cells along each side of the bounds.
+inline constexpr int density_side = 8;
+inline constexpr int density_cells = density_side * density_side * density_side;
+inline constexpr int density_samples = 1 << 15;
+
+/// Corners are multiples of this share of the root's width, so that every centre has few enough bits.
+inline constexpr int corner_bits = 30;
+
+/// The root of a given size. Where there is room, the middle of the points lies a third of the way along
+/// each axis: it is then near no face at any level, and a plane of points fills one layer of boxes. Where
+/// there is less room, an odd margin still keeps a lattice's planes off the faces, where errors are largest.
+FARFIELD_INLINE bool place_root(const Bounds& bounds, Root& root) {
+  const double half = root.size.half_width(0);
+  const double step = power_of_two(root.size.exponent - corner_bits);
+  bool fits = true;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double low = bounds.low[axis];
+    const double side = bounds.high[axis] - low;
+    // Each term is a multiple of the step, and so is `low` itself where it is large.
+    const double anchor = std::fabs(low) < step * 0x1p53 ? std::floor(low / step) * step : low;
+    const double off_faces = std::min(half - side / 2, half / 48.7);
+    const double margin =
+        std::floor(std::max(std::max(2 * half / 3 - side / 2, off_faces), 0.0) / step) * step;
+    root.centre.axis[axis] = exact_sum(anchor, half - margin);
+    const DoubleDouble top = root.centre.axis[axis] + half;
+    fits = fits && bounds.high[axis] - top.high <= top.low;
+  }
+  return fits;
+}
+
+/// The `rank`th smallest root on the ladder that holds the bounds.
+FARFIELD_INLINE Root candidate_root(const Bounds& bounds, int rank) {
+  Root root;
+  std::frexp(bounds.extent(), &root.size.exponent);
+  for (root.size.exponent -= 2;; ++root.size.exponent) {
+    for (int quarters = 4; quarters <= 6; ++quarters) {
+      root.size.mantissa = 0.25 * quarters;
+      if (place_root(bounds, root) && rank-- == 0) return root;
+    }
+  }
+}
+
+/// The cost of each candidate, in whole numbers so that the order of adding does not matter.
+struct RootCosts {
+  int64_t of[3] = {};
+
+  FARFIELD_INLINE static RootCosts merge(const RootCosts& a, const RootCosts& b) {
+    return {{a.of[0] + b.of[0], a.of[1] + b.of[1], a.of[2] + b.of[2]}};
+  }
+};
+
+/// What a point costs, as a multiple of the least, where the bounds would hold `points` at its density.
+FARFIELD_INLINE double leaf_cost(const Bounds& bounds, RootSize size, double points, int leaf_size) {
+  double filling = points;
+  for (int level = 0; filling > leaf_size && level < 32; ++level) {
+    filling = points;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double side = bounds.high[axis] - bounds.low[axis];
+      if (side > 2 * size.half_width(level)) filling *= 2 * size.half_width(level) / side;
+    }
+  }
+  const double ratio = std::clamp(filling * leaf_size_over_best / leaf_size, 0.1, 10.0);
+  return 0.5 * (ratio + 1 / ratio);
+}
+
+struct RootWork {
+  Root candidates[3];
+  RootCosts costs;
+  int counts[density_cells];
+  int keys[density_samples];
+};
+
+inline void choose_root(Device& device, const Clouds& clouds, const Bounds* bounds, int leaf_size,
+                        RootWork* work, Root* root) {
+  const int samples = std::min(clouds.total(), density_samples);
+  device.for_each("sample density", {samples}, [=] FARFIELD_DEVICE(int sample) {
+    const int point = sample_index(clouds.total(), sample, samples);
+    int cell = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double side = bounds->high[axis] - bounds->low[axis];
+      const double place = side > 0 ? (clouds(point, axis) - bounds->low[axis]) / side : 0;
+      cell = cell * density_side + std::min(static_cast<int>(place * density_side), density_side - 1);
+    }
+    work->keys[sample] = cell;
+  });
+  device.count_keys("count density", {samples}, work->keys, {density_cells}, work->counts);
+  device.for_each("candidate roots", {3},
+                  [=] FARFIELD_DEVICE(int rank) { work->candidates[rank] = candidate_root(*bounds, rank); });
+
+  const double points_for_sample =
+      static_cast<double>(std::max(clouds.of[0].count, clouds.of[1].count)) / samples;
+  const auto costs_of = [=] FARFIELD_DEVICE(int cell) {
+    const int count = work->counts[cell];
+    double points = count * points_for_sample;
+    for (int axis = 0; axis < 3; ++axis) points *= bounds->high[axis] > bounds->low[axis] ? density_side : 1;
+    RootCosts costs;
+    for (int rank = 0; rank < 3 && count > 0; ++rank) {
+      costs.of[rank] = static_cast<int64_t>(
+          1024.0 * count * leaf_cost(*bounds, work->candidates[rank].size, points, leaf_size));
+    }
+    return costs;
+  };
+  device.reduce("root costs", density_cells, costs_of, &work->costs);
+  device.for_each("choose root", {1}, [=] FARFIELD_DEVICE(int /*index*/) {
+    // The tightest root has no half-filled boxes along its far faces, so another must be clearly better.
+    int best = work->costs.of[2] < work->costs.of[1] ? 2 : 1;
+    if (20 * work->costs.of[best] > 19 * work->costs.of[0]) best = 0;
+    *root = work->candidates[best];
+  });
+}
+
+}  // namespace farfield::FARFIELD_BACKEND
