@@ -4,3 +4,4 @@
 #include "farfield/devices.hpp"
 #include "farfield/particles.hpp"
 #include "farfield/plan.hpp"
+#include "farfield/results.hpp"

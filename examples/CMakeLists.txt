@@ -1,0 +1,7 @@
+foreach(example first_sum million_points)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE farfield::farfield)
+  if(FARFIELD_TESTS)
+    add_test(NAME example_${example} COMMAND ${example})
+  endif()
+endforeach()

@@ -1,0 +1,25 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+
+add_library(farfield_operators OBJECT
+  operators/box_basis.cpp
+  operators/far_operators.cpp
+  operators/low_rank.cpp
+  operators/operators.cpp)
+target_link_libraries(farfield_operators PUBLIC farfield_internals PRIVATE Eigen3::Eigen)
+# Eigen's own threads would make the operators' last bits depend on the thread count.
+target_compile_definitions(farfield_operators PRIVATE EIGEN_DONT_PARALLELIZE)
+if(FARFIELD_SANITIZE)
+  # Instrumented, Eigen takes minutes to compile and to run.
+  target_compile_options(farfield_operators PRIVATE -fno-sanitize=all -O2 -g0)
+endif()
+
+add_library(farfield SHARED gpus.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
+add_library(farfield::farfield ALIAS farfield)
+add_subdirectory(io)
+target_include_directories(farfield PUBLIC include)
+target_compile_features(farfield PUBLIC cxx_std_20)
+target_compile_definitions(farfield PRIVATE FARFIELD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(farfield PRIVATE farfield_internals farfield_operators fmt::fmt-header-only ${CMAKE_DL_LIBS})
+target_link_options(farfield PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+farfield_compile_for_backends(farfield engine/engine.cpp engine/engine.cu)

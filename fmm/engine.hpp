@@ -1,0 +1,53 @@
+// What a plan asks of a back end. engine/ implements it once, and is compiled for each.
+//
+// The plan has checked everything that can be checked without reading the arrays.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "farfield/devices.hpp"
+#include "farfield/plan.hpp"
+#include "fmm/recipe.hpp"
+#include "kernels/device_settings.hpp"
+
+namespace farfield {
+
+/// Where the caller wants the results.
+struct Results {
+  void* potential = nullptr;
+  void* gradient = nullptr;
+  bool single = false;
+};
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  /// Bad coordinates are refused before anything changes. After any other failure there are no points.
+  virtual void set_points(Numbers sources, std::optional<Numbers> targets) = 0;
+  virtual void evaluate(Numbers charges, Results results) = 0;
+  virtual double check(Numbers potential, Numbers gradient, Numbers charges, int samples) = 0;
+
+  /// Empty while there are no points.
+  [[nodiscard]] virtual std::optional<Size> size() const = 0;
+
+  /// All but the fields that name the device.
+  [[nodiscard]] virtual Stats stats() const = 0;
+};
+
+struct Backend {
+  std::unique_ptr<Engine> (*make_engine)(const Job&, const DeviceSettings&);
+  Tuning tuning;
+};
+
+// Data, so that no code of an instruction set runs before the CPU is known to have it.
+// clang-format off
+namespace cpu_baseline { extern const Backend backend; }
+namespace cpu_avx2 { extern const Backend backend; }
+namespace cpu_avx512 { extern const Backend backend; }
+namespace cuda_gpu { extern const Backend backend; }
+// clang-format on
+
+}  // namespace farfield

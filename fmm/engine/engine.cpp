@@ -1,0 +1,175 @@
+// The engine: from the caller's points and charges to a field that meets the tolerance.
+// The build compiles this file once for each back end.
+#include "fmm/engine.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fmm/engine/caller_io.hpp"
+#include "fmm/engine/guard.hpp"
+#include "fmm/engine/passes.hpp"
+#include "kernels/laplace.hpp"
+
+namespace farfield::FARFIELD_BACKEND {
+
+template <class Kernel, bool Gradient>
+class KernelEngine final : public Engine {
+ public:
+  KernelEngine(const Job& job, const DeviceSettings& settings)
+      : job_(job), threads_(settings.threads), device_(settings), io_(device_) {}
+
+  void set_points(Numbers sources, std::optional<Numbers> targets) override {
+    const Device::Scope scope(device_);
+    evaluate_log_.clear();
+    points_log_.clear();
+    points_log_.start(device_, "tree");
+    const Clouds clouds = io_.take_points(sources, targets);
+    const Bounds bounds = io_.checked_bounds(clouds);
+
+    size_.reset();
+    const Size size{sources.size / 3, targets.value_or(sources).size / 3, targets.has_value()};
+    tree_ = nullptr;
+    degree_ = passes_ = 0;
+    single_positions_ = sources.single && targets.value_or(sources).single;
+    sum_.separate = size.separate;
+    measure_in(bounds, sum_);
+    if (method_for(job_, size, tuning) == Method::fmm) {
+      tree_ = &octree_.build(device_, clouds, io_.device_bounds(),
+                             {leaf_size_for(job_, size, tuning), proxy_limit_for(job_)});
+      sum_.sources = tree_->points[source_kind];
+      sum_.targets = tree_->points[target_kind];
+    } else {
+      sum_.sources = copy_points(device_, clouds.of[source_kind], octree_.point_storage[source_kind]);
+      sum_.targets = size.separate
+                         ? copy_points(device_, clouds.of[target_kind], octree_.point_storage[target_kind])
+                         : sum_.sources;
+      device_.wait();
+    }
+    points_log_.finish(device_);
+    size_ = size;
+  }
+
+  void evaluate(Numbers charges, Results results) override {
+    const Device::Scope scope(device_);
+    evaluate_log_.clear();
+    evaluate_log_.start(device_, "input");
+    const SlotCharges charge_in = io_.take_charges(charges, sum_);
+    sum_.field = field_.reserve(device_, int64_t{Pair::outputs} * sum_.targets.count);
+    degree_ = passes_ = 0;
+    if (tree_ == nullptr || !sum_by_multipoles(charge_in)) sum_directly();
+    evaluate_log_.start(device_, "output");
+    io_.give_results<Kernel, Pair>(sum_, results, job_.tolerance);
+    evaluate_log_.finish(device_);
+  }
+
+  double check(Numbers potential, Numbers gradient, Numbers charges, int samples) override {
+    const Device::Scope scope(device_);
+    const SlotCharges charge_in = io_.take_charges(charges, sum_);
+    if (sum_.targets.count == 0) return 0;
+    Probes<Kernel, Pair>& probes = guard_.probes;
+    probes.take(device_, sum_, charge_in, samples, Accuracy::full);
+    const ProbeLengths errors =
+        probes.errors(device_, io_.take_field<Kernel, Pair>(potential, gradient, sum_));
+    double worst = 0;
+    for (int quantity = 0; quantity < probes.quantities; ++quantity) {
+      worst = std::max(worst, probes.relative_error(device_, errors, quantity,
+                                                    root_mean_square(probes.sizes()[quantity]), 0));
+    }
+    return worst;
+  }
+
+  [[nodiscard]] std::optional<Size> size() const override { return size_; }
+
+  [[nodiscard]] Stats stats() const override {
+    Stats stats;
+    stats.method = tree_ != nullptr && (passes_ == 0 || degree_ > 0) ? "fmm" : "direct";
+    if (passes_ > 0) stats.precision = is_single(accuracy_) ? "single" : "double";
+    stats.degree = degree_;
+    stats.passes = passes_;
+    if (tree_ != nullptr) {
+      stats.levels = tree_->status.levels;
+      stats.boxes = tree_->status.boxes;
+      stats.leaves = tree_->status.leaves;
+    }
+    stats.bytes = device_.bytes;
+    points_log_.add_to(stats.seconds);
+    evaluate_log_.add_to(stats.seconds);
+    return stats;
+  }
+
+ private:
+  using Pair = typename Kernel::template Pair<Gradient>;
+
+  /// Returns false where even the highest degree misses the tolerance.
+  bool sum_by_multipoles(const SlotCharges& charge_in) {
+    for (double aim = job_.tolerance;;) {
+      run_passes(widened(recipe_for(aim, Gradient), tree_->status.levels, tree_->status.widest_gap));
+      evaluate_log_.start(device_, "guard");
+      const double shortfall = guard_.shortfall(device_, sum_, charge_in, job_.tolerance, degree_);
+      // No degree mends an overflow, which is reported with the results.
+      if (shortfall <= 1 || std::isinf(shortfall)) return true;
+      if (degree_ == max_degree) return false;
+      // Points that defeat one degree also gain less from the next, so aim well past the shortfall.
+      aim *= std::pow(shortfall, -1.5) / 4;
+    }
+  }
+
+  void run_passes(const Recipe& recipe) {
+    evaluate_log_.start(device_, "operators");
+    if (is_single(recipe.accuracy)) {
+      Passes<Kernel, Pair, float>(device_, evaluate_log_, single_storage_, *tree_, sum_, recipe, threads_)
+          .run();
+    } else {
+      Passes<Kernel, Pair, double>(device_, evaluate_log_, double_storage_, *tree_, sum_, recipe, threads_)
+          .run();
+    }
+    note_pass(recipe.degree, recipe.accuracy);
+  }
+
+  void sum_directly() {
+    evaluate_log_.start(device_, "p2p");
+    const Accuracy accuracy = direct_accuracy(job_.tolerance, single_positions_);
+    if (is_single(accuracy)) {
+      direct_.run<Pair, float>(device_, sum_, accuracy);
+    } else {
+      direct_.run<Pair, double>(device_, sum_, accuracy);
+    }
+    note_pass(0, accuracy);
+  }
+
+  void note_pass(int degree, Accuracy accuracy) {
+    degree_ = degree;
+    accuracy_ = accuracy;
+    ++passes_;
+  }
+
+  Job job_;
+  int threads_;
+  Device device_;  // Before everything that holds its memory.
+  CallerIo io_;
+  Octree octree_;
+  DirectSum direct_;
+  Guard<Kernel, Pair> guard_;
+  PassStorage<float> single_storage_;
+  PassStorage<double> double_storage_;
+  Buffer<double> field_;
+  PhaseLog points_log_;
+  PhaseLog evaluate_log_;
+
+  std::optional<Size> size_;
+  Sum sum_;
+  const Tree* tree_ = nullptr;
+  bool single_positions_ = false;
+  int degree_ = 0;
+  int passes_ = 0;
+  Accuracy accuracy_ = Accuracy::full;
+};
+
+std::unique_ptr<Engine> make_engine(const Job& job, const DeviceSettings& settings) {
+  if (job.gradient) return std::make_unique<KernelEngine<LaplaceKernel, true>>(job, settings);
+  return std::make_unique<KernelEngine<LaplaceKernel, false>>(job, settings);
+}
+
+constinit const Backend backend = {make_engine, tuning};
+
+}  // namespace farfield::FARFIELD_BACKEND

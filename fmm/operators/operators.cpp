@@ -1,0 +1,69 @@
+#include "fmm/operators/operators.hpp"
+
+#include <array>
+#include <mutex>
+
+#include "fmm/operators/box_basis.hpp"
+#include "fmm/operators/far_operators.hpp"
+#include "fmm/operators/table_builder.hpp"
+
+namespace farfield {
+namespace {
+
+MatrixTable single_matrix(const MatrixXd& matrix) {
+  MatrixTable table;
+  table.terms.push_back({add_matrix(table, {matrix, {}})});
+  return table;
+}
+
+/// A term for each child, which is a mirror image of the one in the highest octant. Its offset is the
+/// child's octant, bit by bit.
+MatrixTable child_table(const MatrixXd& matrix, bool children_are_targets) {
+  MatrixTable table;
+  table.octants = children_are_targets ? 8 : 1;
+  const int index = add_matrix(table, {matrix, {}});
+  for (int octant = 0; octant < 8; ++octant) {
+    table.terms.push_back({index,
+                           7 - octant,
+                           children_are_targets ? 1U << octant : 1U,
+                           {octant & 1, octant >> 1 & 1, octant >> 2}});
+  }
+  return table;
+}
+
+Operators make_operators(int degree, int threads) {
+  const BoxBasis basis(degree);
+  Operators operators;
+  operators.degree = degree;
+  operators.parities = basis.parities();
+  for (int axis = 0; axis < 3; ++axis) {
+    operators.proxy_axes[axis].assign(basis.samples().col(axis).begin(), basis.samples().col(axis).end());
+  }
+  const MatrixXd parent_in_child = basis.after_map((basis.samples().array() + 1) / 2);
+  const MatrixXd projection = basis.projection();
+  MatrixTable* tables = operators.tables;
+  tables[harmonics_to_multipole] = single_matrix(basis.in_harmonics());
+  tables[multipole_to_multipole] = child_table(parent_in_child, false);
+  tables[multipole_to_local] = far_table(basis, degree, threads);
+  tables[local_to_local] = child_table(parent_in_child.transpose() / 2, true);  // The unit of length halves.
+  tables[local_to_harmonics] = single_matrix(basis.in_harmonics().transpose());
+  tables[multipole_to_proxies] = single_matrix(projection);
+  tables[proxies_to_local] = single_matrix(projection.transpose());
+  return operators;
+}
+
+}  // namespace
+
+std::shared_ptr<const Operators> laplace_operators(int degree, int threads) {
+  struct Entry {
+    std::mutex mutex;
+    std::shared_ptr<const Operators> operators;
+  };
+  static std::array<Entry, max_degree + 1> cache;
+  Entry& entry = cache.at(degree);
+  const std::scoped_lock lock(entry.mutex);
+  if (!entry.operators) entry.operators = std::make_shared<const Operators>(make_operators(degree, threads));
+  return entry.operators;
+}
+
+}  // namespace farfield

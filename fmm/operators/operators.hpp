@@ -1,0 +1,52 @@
+// The translation operators of one degree, as tables of matrices.
+//
+// Expansions are in the units of their own box, whose half width is 1. The Laplace kernel has no scale, so
+// one set serves every level. With `b` the box's basis, a multipole expansion is the sum of `q b(y)` over the
+// sources, and a local expansion holds the potential's coefficients in `b`.
+#pragma once
+
+#include <bit>
+#include <memory>
+#include <vector>
+
+#include "kernels/matrix_table.hpp"
+
+namespace farfield {
+
+/// Beyond this the harmonics are too nearly dependent on a cube for double precision to gain.
+inline constexpr int max_degree = 36;
+
+/// An even number, so that no sample lies in a mirror plane. More samples gain no accuracy; with fewer, the
+/// high degrees are too nearly dependent on them.
+constexpr int samples_along_edge(int degree) { return 2 * ((degree + degree / 6 + 5) / 4); }
+
+/// The samples also serve as a box's proxy points.
+constexpr int sample_count(int degree) { return 6 * samples_along_edge(degree) * samples_along_edge(degree); }
+
+/// What a reflection multiplies a function of this parity by. Both have a bit for each axis.
+constexpr double reflection_sign(int parity, int reflection) {
+  return std::popcount(static_cast<unsigned>(parity & reflection)) % 2 == 0 ? 1 : -1;
+}
+
+enum Translation : int {
+  harmonics_to_multipole,  ///< From the plain harmonics' moments, which P2M gives.
+  multipole_to_multipole,
+  multipole_to_local,
+  local_to_local,
+  local_to_harmonics,    ///< To the plain harmonics' coefficients, which L2P takes.
+  multipole_to_proxies,  ///< To charges on the proxy points with the same far field.
+  proxies_to_local,      ///< From the potential at the proxy points.
+  translation_count
+};
+
+struct Operators {
+  int degree = 0;
+  std::vector<int> parities;
+  std::vector<double> proxy_axes[3];
+  MatrixTable tables[translation_count];
+};
+
+/// Computed once in a process for each degree. The result does not depend on `threads`.
+std::shared_ptr<const Operators> laplace_operators(int degree, int threads);
+
+}  // namespace farfield

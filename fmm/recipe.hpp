@@ -1,0 +1,55 @@
+// From a tolerance to everything that the user is never asked: method, degree, precision and leaf size.
+// All of it depends on the call's input and the kind of device alone.
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/accuracy.hpp"
+#include "kernels/tuning.hpp"
+
+namespace farfield {
+
+enum class Method { automatic, fmm, direct };
+
+/// A plan's options, checked.
+struct Job {
+  bool gradient = false;
+  double tolerance = 0;
+  Method method = Method::automatic;
+};
+
+/// The counts of a sum.
+struct Size {
+  std::size_t sources = 0;
+  std::size_t targets = 0;
+  bool separate = false;  ///< The targets are not the sources.
+};
+
+/// How one pass of the multipole method runs.
+struct Recipe {
+  int degree = 0;
+  Accuracy accuracy = Accuracy::full;
+  double close_distance = 0;  ///< In a leaf's frame.
+};
+
+/// The recipe whose error on ordinary points is a few times below `tolerance`.
+Recipe recipe_for(double tolerance, bool gradient);
+
+/// The same, with a number type whose range holds a tree of this depth and these steps between levels.
+Recipe widened(Recipe recipe, int levels, int widest_gap);
+
+/// The direct sum's arithmetic. Single precision needs differences of positions to be exact in it.
+Accuracy direct_accuracy(double tolerance, bool single_positions);
+
+int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning);
+
+/// Proxy points stand in for a box that has more points than this.
+int proxy_limit_for(const Job& job);
+
+/// Never `automatic`.
+Method method_for(const Job& job, const Size& size, const Tuning& tuning);
+
+/// About what a plan holds on its device, with room for an uneven tree.
+std::size_t bytes_for(const Job& job, const Size& size, const Tuning& tuning);
+
+}  // namespace farfield

@@ -1,0 +1,35 @@
+#include "fmm/refusals.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <stdexcept>
+
+namespace farfield {
+namespace {
+
+std::string range_advice(bool single) {
+  return single ? "single precision; ask for double-precision results, or use other units"
+                : "double precision; use other units";
+}
+
+}  // namespace
+
+void refuse_value(const char* name, int index, double value, double limit) {
+  const std::string fault = std::isnan(value) ? "is NaN"
+                            : std::isinf(value)
+                                ? "is infinite"
+                                : fmt::format("holds {}, beyond the limit of {}", value, limit);
+  throw std::invalid_argument(fmt::format("{}[{}] {}", name, index, fault));
+}
+
+void refuse_overflow(const char* quantity, int target, bool single) {
+  throw std::range_error(fmt::format("{}[{}] overflows {}", quantity, target, range_advice(single)));
+}
+
+void refuse_underflow(const char* quantity, bool single) {
+  throw std::range_error(
+      fmt::format("the {} is too small to meet the tolerance in {}", quantity, range_advice(single)));
+}
+
+}  // namespace farfield

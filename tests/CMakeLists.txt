@@ -1,0 +1,29 @@
+add_library(doctest_main STATIC support/main.cpp)
+target_link_libraries(doctest_main PUBLIC doctest::doctest)
+
+add_executable(farfield_tests
+  fmm/accuracy.cpp
+  fmm/degenerate_points.cpp
+  fmm/extreme_scales.cpp
+  fmm/gpu.cpp
+  fmm/operators.cpp
+  fmm/plan.cpp
+  fmm/refusals.cpp
+  kernels/solid_harmonics.cpp
+  support/oracle.cpp
+  tree/properties.cpp)
+target_link_libraries(farfield_tests PRIVATE farfield farfield_operators doctest_main)
+farfield_compile_for_backends(farfield_tests tree/snapshot.cpp tree/snapshot.cu)
+# The oracle is plain arithmetic, and most of the tests' time if it is not optimised.
+set_source_files_properties(support/oracle.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+
+if(farfield_cuda STREQUAL "EMULATED")
+  add_test(NAME farfield_tests COMMAND farfield_tests)
+  add_test(NAME farfield_tests_in_reverse_thread_order COMMAND farfield_tests)
+  set_tests_properties(farfield_tests_in_reverse_thread_order PROPERTIES
+    ENVIRONMENT "FARFIELD_THREAD_ORDER=reverse;FARFIELD_TEST_DEVICE=cuda")
+else()
+  add_test(NAME farfield_tests COMMAND farfield_tests)
+endif()
+
+add_subdirectory(io)

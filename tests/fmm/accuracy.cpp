@@ -1,0 +1,190 @@
+// The tolerance is a promise.
+#include <cmath>
+
+#include "tests/support/devices.hpp"
+
+namespace farfield::testing {
+namespace {
+
+template <class T>
+std::vector<std::array<T, 3>> in_precision(const Points& points) {
+  std::vector<std::array<T, 3>> result;
+  for (const auto& [x, y, z] : points)
+    result.push_back({static_cast<T>(x), static_cast<T>(y), static_cast<T>(z)});
+  return result;
+}
+
+TEST_CASE("the tolerance holds at every decade, on every distribution, with mixed signs and equal masses") {
+  int case_number = 0;
+  for (const std::string& distribution : bench::distributions) {
+    for (const bool mixed_signs : {true, false}) {
+      CAPTURE(distribution);
+      CAPTURE(mixed_signs);
+      const Problem problem = problem_on(distribution, sized(8000, 512), mixed_signs);
+      const Oracle oracle(problem, problem.sources.size());
+      ++case_number;
+      on_each_device([&](const std::string& device) {
+        for (int decade = 1; decade <= 12; ++decade) {
+          for (const bool gradient : {false, true}) {
+            // The emulator gives each decade and output to one of the ten cases.
+            if (emulated && (decade + (gradient ? 5 : 0)) % 10 != case_number % 10) continue;
+            const double tolerance = std::pow(10.0, -decade);
+            const auto [field, stats] = solve(
+                problem, {.gradient = gradient, .tolerance = tolerance, .method = "fmm", .device = device});
+            check_promise(problem, oracle.errors(field), tolerance);
+            CHECK(stats.method == "fmm");
+            CHECK(stats.levels > 2);
+          }
+        }
+      });
+    }
+  }
+}
+
+TEST_CASE("the tolerance holds on deep trees, where boxes of unequal size meet through proxy points") {
+  for (const char* distribution : {"plummer", "clusters"}) {
+    CAPTURE(distribution);
+    Problem problem = problem_on(distribution, sized(60'000, 3000));
+    for (const bool separate : {false, true}) {
+      if (separate) problem.targets = bench::make_points("plummer", problem.sources.size() / 2, 7);
+      const Oracle oracle(problem, 500);
+      on_each_device([&](const std::string& device) {
+        for (const double tolerance : emulated ? std::vector{1e-2} : std::vector{1e-2, 1e-5, 1e-8}) {
+          const auto [field, stats] =
+              solve(problem, {.gradient = true, .tolerance = tolerance, .method = "fmm", .device = device});
+          check_promise(problem, oracle.errors(field), tolerance);
+          CHECK(std::ranges::find(stats.seconds, "proxies", &Phase::name) != stats.seconds.end());
+        }
+      });
+    }
+  }
+}
+
+TEST_CASE("ordinary points need one pass, so the guard hides no fault in the expansions") {
+  const Problem problem = problem_on("plummer", sized(20'000, 1500));
+  on_each_device([&](const std::string& device) {
+    for (const double tolerance : {1e-2, 1e-4, 1e-7}) {
+      CHECK(solve(problem, {.tolerance = tolerance, .method = "fmm", .device = device}).stats.passes == 1);
+    }
+  });
+}
+
+TEST_CASE("a dominant charge in the corner of every box raises the degree until the tolerance holds") {
+  for (const bool mixed_signs : {true, false}) {
+    Problem problem = problem_on("cube", sized(12'000, 1000), mixed_signs);
+    problem.sources[0] = {0, 0, 0};
+    problem.sources[1] = {1, 1, 1};
+    problem.charges[0] = 1e7;
+    // Away from the charge, no exact near field hides the far field's error.
+    problem.targets = problem.sources;
+    std::erase_if(*problem.targets, [](const Point& point) { return std::ranges::max(point) < 0.5; });
+    check_everywhere(problem);
+  }
+  Problem facing{Points(40, {0.25, 0.25, 0.25}), std::vector<double>(40, 1),
+                 bench::make_points("cube", 1000)};
+  for (Point& target : *facing.targets) target = {0.5 + 1e-3 * target[0], 0.25 * target[1], 0.25 * target[2]};
+  for (Point& source : facing.sources) source[0] -= 1e-9;
+  facing.sources[0] = {0, 0, 0};
+  facing.sources[1] = {1, 1, 1};
+  check_everywhere(facing, [](const Stats& stats) { CHECK(stats.passes > 1); });
+}
+
+TEST_CASE("the direct sum holds the tolerance, with few targets and with many") {
+  for (const std::size_t targets : {std::size_t{0}, std::size_t{3}, sized(3000, 300)}) {
+    Problem problem = problem_on("clusters", targets == 3 ? sized(100'000, 9000) : sized(3001, 601), false);
+    if (targets > 0) problem.targets = bench::make_points("cube", targets, 5);
+    const Oracle oracle(problem);
+    on_each_device([&](const std::string& device) {
+      for (const double tolerance : {1e-3, 1e-8, 1e-12}) {
+        const auto [field, stats] =
+            solve(problem, {.gradient = true, .tolerance = tolerance, .method = "direct", .device = device});
+        check_promise(problem, oracle.errors(field), tolerance);
+        CHECK(stats.method == "direct");
+      }
+    });
+  }
+}
+
+TEST_CASE("single-precision input gives single-precision results, by either method") {
+  Points points = bench::make_points("cube", sized(6000, 800));
+  for (Point& point : points) point[1] += 1000;
+  const auto sources = in_precision<float>(points);
+  std::vector<float> charges;
+  for (const double charge : bench::make_charges(points.size(), true))
+    charges.push_back(static_cast<float>(charge));
+  Problem problem{{}, {charges.begin(), charges.end()}};
+  for (const auto& [x, y, z] : sources) problem.sources.push_back({x, y, z});
+  const Oracle oracle(problem, points.size());
+
+  on_each_device([&](const std::string& device) {
+    for (const char* method : {"fmm", "direct"}) {
+      for (const double tolerance : {1e-2, 1e-5, 1e-6}) {
+        const Field<float> field =
+            evaluate(Laplace{}, sources, charges,
+                     {.gradient = true, .tolerance = tolerance, .method = method, .device = device});
+        check_promise(problem, oracle.errors(field), tolerance);
+      }
+    }
+    // The working precision follows the tolerance, not the positions' type.
+    const Field<double> mixed =
+        evaluate(Laplace{}, sources, problem.charges, {.tolerance = 1e-7, .method = "fmm", .device = device});
+    check_promise(problem, oracle.errors(mixed), 1e-7);
+  });
+}
+
+TEST_CASE(
+    "a neutral molecule, a rock-salt crystal and the inside of a shell hold under the rule for "
+    "cancellation") {
+  Problem molecule = problem_on("cube", sized(6000, 600));
+  bench::Random random(4);
+  for (std::size_t atom = 1; atom < molecule.sources.size(); atom += 2) {
+    molecule.sources[atom] = random.on_sphere(0.003, molecule.sources[atom - 1]);
+    molecule.charges[atom] = -molecule.charges[atom - 1];
+  }
+  check_everywhere(molecule);
+  molecule.targets = bench::make_points("sphere", 500);
+  for (Point& target : *molecule.targets) target[0] += 5;
+  check_everywhere(molecule);
+
+  Problem crystal = problem_on("lattice", sized(17 * 17 * 17, 9 * 9 * 9));
+  for (std::size_t ion = 0; ion < crystal.sources.size(); ++ion) crystal.charges[ion] = ion % 2 == 0 ? 1 : -1;
+  check_everywhere(crystal);
+
+  Problem shell = problem_on("sphere", sized(8000, 800), false);
+  for (std::size_t index = 0; index < shell.sources.size(); ++index) {
+    const double z = 1 - (2 * static_cast<double>(index) + 1) / static_cast<double>(shell.sources.size());
+    const double angle = static_cast<double>(index) * 2 * std::numbers::pi / std::numbers::phi;
+    shell.sources[index] = {std::sqrt(1 - z * z) * std::cos(angle), std::sqrt(1 - z * z) * std::sin(angle),
+                            z};
+  }
+  shell.targets = bench::make_points("cube", sized(3000, 300));
+  for (Point& target : *shell.targets) target = {target[0] - 0.5, target[1] - 0.5, target[2] - 0.5};
+  check_everywhere(shell);
+}
+
+TEST_CASE("check measures what the oracle measures, cancellation and merged copies included") {
+  Problem crystal = problem_on("lattice", 9 * 9 * 9);
+  for (std::size_t ion = 0; ion < crystal.sources.size(); ++ion) crystal.charges[ion] = ion % 2 == 0 ? 1 : -1;
+  Problem cancelling = problem_on("copies", 800);
+  for (std::size_t index = 0; index < cancelling.charges.size(); ++index) {
+    cancelling.charges[index] = index % 2 == 0 ? 1e-6 : (index % 4 == 1 ? 1 : -1);
+  }
+  for (const Problem& problem : {problem_on("plummer", 700), crystal, cancelling}) {
+    const Oracle oracle(problem);
+    on_each_device([&](const std::string& device) {
+      Plan plan(Laplace{}, {.gradient = true, .tolerance = 1e-2, .method = "fmm", .device = device});
+      Field<double> field = solve(plan, problem).field;
+      for (const double spoil : {0.0, 0.5}) {
+        field.gradient[7] += spoil;
+        const Errors errors = oracle.errors(field);
+        const double measured = plan.check(field, problem.charges, problem.sources.size());
+        CHECK(measured / std::max(errors.potential, errors.gradient) == doctest::Approx(1).epsilon(1e-4));
+      }
+      field.potential.assign(field.potential.size(), NAN);
+      CHECK(std::isinf(plan.check(field, problem.charges)));
+    });
+  }
+}
+
+}  // namespace
+}  // namespace farfield::testing

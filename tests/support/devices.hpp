@@ -1,0 +1,93 @@
+// Runs one test body on every back end and instruction set that this machine has.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "farfield/farfield.hpp"
+#include "tests/support/oracle.hpp"
+
+namespace farfield::testing {
+
+/// The emulated, sanitised build runs the same tests on fewer points.
+#ifdef FARFIELD_EMULATED_CUDA
+inline constexpr bool emulated = true;
+#else
+inline constexpr bool emulated = false;
+#endif
+
+constexpr std::size_t sized(std::size_t usual, std::size_t when_emulated) {
+  return emulated ? when_emulated : usual;
+}
+
+/// Those whose names start with FARFIELD_TEST_DEVICE, if it is set.
+inline std::vector<std::string> test_devices() {
+  std::vector<std::string> names = devices();
+  std::erase(names, "cpu");
+  for (const std::string& set : instruction_sets()) names.push_back("cpu:" + set);
+  if (const char* only = std::getenv("FARFIELD_TEST_DEVICE")) {
+    std::erase_if(names, [&](const std::string& name) { return !name.starts_with(only); });
+  }
+  REQUIRE_FALSE(names.empty());
+  return names;
+}
+
+template <class Body>
+void on_each_device(const Body& body) {
+  for (const std::string& device : test_devices()) {
+    CAPTURE(device);
+    body(device);
+  }
+}
+
+inline Problem problem_on(const std::string& distribution, std::size_t count, bool mixed_signs = true) {
+  return {bench::make_points(distribution, count), bench::make_charges(count, mixed_signs)};
+}
+
+struct Solution {
+  Field<double> field;
+  Stats stats;
+};
+
+inline Solution solve(Plan& plan, const Problem& problem) {
+  plan.set_points(problem.sources, problem.targets ? std::optional<Numbers>(*problem.targets) : std::nullopt);
+  Field<double> field = plan.evaluate(problem.charges);
+  return {std::move(field), plan.stats()};
+}
+
+inline Solution solve(const Problem& problem, const Options& options) {
+  Plan plan(Laplace{}, options);
+  return solve(plan, problem);
+}
+
+/// The whole promise: each output's error, and for charges of one sign each target's own gradient.
+inline void check_promise(const Problem& problem, const Errors& errors, double tolerance) {
+  CAPTURE(tolerance);
+  CHECK(errors.potential <= tolerance);
+  CHECK(errors.gradient <= tolerance);
+  if (std::ranges::all_of(problem.charges, [](double charge) { return charge >= 0; })) {
+    CHECK(errors.own_gradient <= 10 * tolerance);
+  }
+}
+
+/// Checks the multipole method with gradients on each device, in single and in double working precision, and
+/// hands each run's stats to `also`.
+template <class Also = void (*)(const Stats&)>
+void check_everywhere(const Problem& problem, const Also& also = [](const Stats&) {}) {
+  const Oracle oracle(problem, problem.sources.size() > 20'000 ? 300 : 2000);
+  on_each_device([&](const std::string& device) {
+    for (const double tolerance : emulated ? std::vector{1e-3, 5e-7} : std::vector{1e-3, 1e-6, 1e-9}) {
+      const Solution solution =
+          solve(problem, {.gradient = true, .tolerance = tolerance, .method = "fmm", .device = device});
+      check_promise(problem, oracle.errors(solution.field), tolerance);
+      CHECK(solution.stats.method == "fmm");
+      also(solution.stats);
+    }
+  });
+}
+
+}  // namespace farfield::testing
