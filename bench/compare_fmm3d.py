@@ -114,7 +114,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "points.npy"
         np.save(file, np.column_stack([points, charges]))
-        problem = Problem(points, charges, arguments.gradient, arguments.threads, file, direct_sum(points, charges))
+        problem = Problem(
+            points, charges, arguments.gradient, arguments.threads, file, direct_sum(points, charges)
+        )
         print("| fmm3dpy tolerance | error | s | farfield tolerance | error | s | ratio |")
         print("|---|---|---|---|---|---|---|")
         for tolerance in arguments.tolerances:

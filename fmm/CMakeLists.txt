@@ -11,7 +11,7 @@ target_link_libraries(farfield_operators PUBLIC farfield_internals PRIVATE Eigen
 target_compile_definitions(farfield_operators PRIVATE EIGEN_DONT_PARALLELIZE)
 if(FARFIELD_SANITIZE)
   # Instrumented, Eigen takes minutes to compile and to run.
-  target_compile_options(farfield_operators PRIVATE -fno-sanitize=all -O2 -g0)
+  target_compile_options(farfield_operators PRIVATE -fno-sanitize=all -O3 -g0 -DNDEBUG)
 endif()
 
 add_library(farfield SHARED gpus.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)

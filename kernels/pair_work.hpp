@@ -45,7 +45,7 @@ struct Frame {
 };
 
 /// Where the targets are the sources, every pair of points is listed from both ends. A back end may compute
-/// it once, from the end that leads.
+/// it once, from the end that leads. A run that is the block's own is computed for this end alone.
 enum class Role : int { leads, follows, own };
 
 struct SourceRun {

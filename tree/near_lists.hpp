@@ -55,9 +55,9 @@ struct DirectRow : ListMaker {
       const bool leads = box > leaf && boxes[box].level == boxes[leaf].level && boxes[box].is_leaf();
       if (!by_proxy) join(box, box == leaf ? Role::own : leads ? Role::leads : Role::follows);
     });
-    walk.larger_direct_sources(leaf, [&](int box) {
+    walk.larger_direct_sources(leaf, [&](int box, bool both_ways) {
       note_gap(leaf, box);
-      join(box, Role::leads);
+      join(box, both_ways ? Role::leads : Role::own);
     });
     if (pending.points.size() > 0) add(pending);
   }
@@ -79,10 +79,8 @@ struct FromProxiesRow : ListMaker {
 struct ToProxiesRow : ListMaker {
   template <class Add>
   FARFIELD_INLINE void operator()(int rank, Add add) const {
-    walk.larger_proxy_sources(heavy_boxes[rank], [&](int leaf) {
-      note_gap(heavy_boxes[rank], leaf);
-      add(SourceRun{walk.tree.boxes[leaf].points[source_kind]});
-    });
+    walk.larger_proxy_sources(heavy_boxes[rank],
+                              [&](int leaf) { add(SourceRun{walk.tree.boxes[leaf].points[source_kind]}); });
   }
 };
 

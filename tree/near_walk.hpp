@@ -3,7 +3,8 @@
 // Follow a source and a target down from the root while their boxes touch. If the boxes part, they are in
 // each other's far list. Otherwise one of them is a leaf first, and the other may go on down. The pair is
 // then summed directly, unless that other point lies in a heavy box that does not touch the leaf: the largest
-// such box stands in for its points through proxy points. The rule is the same from both ends.
+// such box stands in for its points through proxy points. The rule is the same from both ends, up to
+// `widest_proxy_gap`.
 #pragma once
 
 #include "tree/boxes.hpp"
@@ -26,6 +27,10 @@ constexpr unsigned faces_towards(int direction) {
 }
 
 constexpr bool lies_against(unsigned faces, unsigned wanted) { return (faces & wanted) == wanted; }
+
+/// A box takes a leaf's sources through its proxy points only this many levels below it. The gradient comes
+/// from differences of the potential across the box, and loses a bit with each level.
+inline constexpr int widest_proxy_gap = 4;
 
 struct NearWalk {
   TreeView tree;
@@ -54,15 +59,21 @@ struct NearWalk {
     }
   }
 
-  /// Calls `visit(leaf)` for each larger leaf whose sources are summed directly at the targets of `leaf`.
+  /// Calls `visit(leaf, both_ways)` for each larger leaf whose sources are summed directly at the targets of
+  /// `leaf`. With `both_ways`, the larger leaf takes this one's sources directly too.
   template <class Visit>
   FARFIELD_INLINE void larger_direct_sources(int leaf, Visit visit) const {
     // If any heavy box on the way down has parted from a leaf, then the smallest one has.
     unsigned faces = all_faces;
+    unsigned history = ~0U;  // Each step's faces, the latest lowest.
     for (int box = leaf; box > 0; box = tree.boxes[box].parent) {
-      if (is_heavy(box, target_kind)) faces &= faces_of_octant(tree.boxes[box].octant);
+      const unsigned step = is_heavy(box, target_kind) ? faces_of_octant(tree.boxes[box].octant) : all_faces;
+      faces &= step;
+      history = history << 6 | step;
+      unsigned faces_within_gap = all_faces;
+      for (int back = 0; back < widest_proxy_gap; ++back) faces_within_gap &= history >> 6 * back;
       for_leaves_beside(tree.boxes[box].parent, [&](int source, unsigned wanted) {
-        if (lies_against(faces, wanted)) visit(source);
+        if (lies_against(faces_within_gap, wanted)) visit(source, lies_against(faces, wanted));
       });
     }
   }
@@ -73,8 +84,8 @@ struct NearWalk {
     if (!is_heavy(box, target_kind)) return;
     const unsigned own_faces = faces_of_octant(tree.boxes[box].octant);
     unsigned parent_faces = all_faces;
-    for (int above = tree.boxes[box].parent; above > 0 && parent_faces != 0;
-         above = tree.boxes[above].parent) {
+    int above = tree.boxes[box].parent;
+    for (int gap = 1; gap <= widest_proxy_gap && above > 0; ++gap, above = tree.boxes[above].parent) {
       for_leaves_beside(above, [&](int source, unsigned wanted) {
         if (lies_against(parent_faces, wanted) && !lies_against(own_faces, wanted)) visit(source);
       });

@@ -12,24 +12,44 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
-struct FieldSquares {
-  double of[2] = {};
+/// Sums of squares, from which the guard knows the sizes of things.
+struct Squares {
+  double field[2] = {};          ///< Of each quantity, over all targets.
+  double sampled_field[2] = {};  ///< The same over `norm_samples` of them.
+  double charges = 0;
+  double largest_charge = 0;
 
-  FARFIELD_INLINE static FieldSquares merge(const FieldSquares& a, const FieldSquares& b) {
-    return {{a.of[0] + b.of[0], a.of[1] + b.of[1]}};
+  FARFIELD_INLINE static Squares merge(const Squares& a, const Squares& b) {
+    return {{a.field[0] + b.field[0], a.field[1] + b.field[1]},
+            {a.sampled_field[0] + b.sampled_field[0], a.sampled_field[1] + b.sampled_field[1]},
+            a.charges + b.charges,
+            std::max(a.largest_charge, b.largest_charge)};
   }
 };
 
+/// A few close pairs can make up most of a gradient's norm. The field must also pass against the norm of a
+/// sample, which misses them, so that the other targets are right too and a sampled check agrees.
+inline constexpr int norm_samples = 256;
+
 template <int Outputs>
-void sum_squares(Device& device, const StoredField& field, FieldSquares* squares) {
-  const auto squares_at = [=] FARFIELD_DEVICE(int slot) {
-    FieldSquares one;
+void sum_squares(Device& device, const Sum& sum, Squares* squares) {
+  const StoredField field{sum.targets, sum.field};
+  const int targets = sum.targets.members;
+  const int samples = std::min(targets, norm_samples);
+  const auto squares_at = [=] FARFIELD_DEVICE(int index) {
+    const auto square = [](double value) { return value * value; };
+    Squares one;
     FARFIELD_UNROLL
-    for (int output = 0; output < Outputs; ++output)
-      one.of[quantity_of(output)] += field(slot, output) * field(slot, output);
+    for (int output = 0; output < Outputs; ++output) {
+      if (index < targets) one.field[quantity_of(output)] += square(field(index, output));
+      if (index < samples)
+        one.sampled_field[quantity_of(output)] +=
+            square(field(sample_index(targets, index, samples), output));
+    }
+    if (index < sum.sources.count) one.charges = one.largest_charge = square(sum.charges[index]);
     return one;
   };
-  device.reduce("field norm", field.targets.members, squares_at, squares);
+  device.reduce("sum squares", std::max(targets, sum.sources.count), squares_at, squares);
 }
 
 template <class Kernel, class Pair>
@@ -39,16 +59,21 @@ class Guard {
   /// field is not finite.
   double shortfall(Device& device, const Sum& sum, const SlotCharges& charge_in, double tolerance,
                    int degree) {
+    sum_squares<Pair::outputs>(device, sum, squares_.reserve(device, 1));
+    const Squares squares = read(device, squares_.data());
+    const auto share_at = [&](int count, double enough) {
+      probes.take(device, sum, charge_in, count, direct_accuracy(tolerance, false));
+      return error(device, sum, squares, enough * tolerance) / tolerance;
+    };
     // The higher the degree, the fewer targets carry most of the error, and the less a probe costs beside it.
     const int few = std::max(32, degree * degree / 4);
-    sum_squares<Pair::outputs>(device, {sum.targets, sum.field}, squares_.reserve(device, 1));
-    const FieldSquares squares = read(device, squares_.data());
+    const int many = std::max(256, 2 * few);
+    // Where one charge stands out, errors do not average over sources, and a sample is a poorer guide.
+    const double charges_that_count = squares.charges / squares.largest_charge;
+    if (charges_that_count < 20) return share_at(many, clear_pass) / clear_pass;
 
-    probes.take(device, sum, charge_in, few, direct_accuracy(tolerance, false));
-    const double first = error(device, sum, squares, clear_pass * tolerance) / tolerance;
-    if (first <= clear_pass || first > clear_miss) return first / settled_pass;
-    probes.take(device, sum, charge_in, std::max(256, 2 * few), direct_accuracy(tolerance, false));
-    return error(device, sum, squares, settled_pass * tolerance) / tolerance / settled_pass;
+    const double first = share_at(few, clear_pass);
+    return (first <= clear_pass || first > clear_miss ? first : share_at(many, settled_pass)) / settled_pass;
   }
 
   Probes<Kernel, Pair> probes;
@@ -59,11 +84,13 @@ class Guard {
   static constexpr double settled_pass = 0.65;
   static constexpr double clear_miss = 2;
 
-  double error(Device& device, const Sum& sum, const FieldSquares& squares, double enough) {
+  double error(Device& device, const Sum& sum, const Squares& squares, double enough) {
     const ProbeLengths errors = probes.errors(device, StoredField{sum.targets, sum.field});
     double worst = 0;
     for (int quantity = 0; quantity < probes.quantities; ++quantity) {
-      const double size = std::sqrt(squares.of[quantity] / sum.targets.members);
+      const double size =
+          std::sqrt(std::min(squares.field[quantity] / sum.targets.members,
+                             squares.sampled_field[quantity] / std::min(sum.targets.members, norm_samples)));
       worst = std::max(worst, probes.relative_error(device, errors, quantity, size, enough));
     }
     if (probes.quantities == 2)
@@ -89,7 +116,7 @@ class Guard {
     return ratios[set_aside];
   }
 
-  Buffer<FieldSquares> squares_;
+  Buffer<Squares> squares_;
 };
 
 }  // namespace farfield::FARFIELD_BACKEND

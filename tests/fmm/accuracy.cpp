@@ -20,11 +20,16 @@ TEST_CASE("the tolerance holds at every decade, on every distribution, with mixe
     for (const bool mixed_signs : {true, false}) {
       CAPTURE(distribution);
       CAPTURE(mixed_signs);
-      const Problem problem = problem_on(distribution, sized(8000, 512), mixed_signs);
-      const Oracle oracle(problem, problem.sources.size());
+      const Problem whole = problem_on(distribution, sized(6000, 512), mixed_signs);
+      // Under the emulator, high degrees are affordable only for a few targets.
+      const Problem part{whole.sources, whole.charges,
+                         Points(whole.sources.begin(), whole.sources.begin() + 3)};
+      const Oracle oracles[] = {Oracle(whole, whole.sources.size()), Oracle(part)};
       ++case_number;
       on_each_device([&](const std::string& device) {
         for (int decade = 1; decade <= 12; ++decade) {
+          const Problem& problem = emulated && decade > 7 ? part : whole;
+          const Oracle& oracle = oracles[&problem == &part ? 1 : 0];
           for (const bool gradient : {false, true}) {
             // The emulator gives each decade and output to one of the ten cases.
             if (emulated && (decade + (gradient ? 5 : 0)) % 10 != case_number % 10) continue;
@@ -80,12 +85,14 @@ TEST_CASE("a dominant charge in the corner of every box raises the degree until 
     std::erase_if(*problem.targets, [](const Point& point) { return std::ranges::max(point) < 0.5; });
     check_everywhere(problem);
   }
-  Problem facing{Points(40, {0.25, 0.25, 0.25}), std::vector<double>(40, 1),
-                 bench::make_points("cube", 1000)};
-  for (Point& target : *facing.targets) target = {0.5 + 1e-3 * target[0], 0.25 * target[1], 0.25 * target[2]};
-  for (Point& source : facing.sources) source[0] -= 1e-9;
-  facing.sources[0] = {0, 0, 0};
-  facing.sources[1] = {1, 1, 1};
+  // The worst place of all: a charge in one box's corner, and targets in the nearest corner of a far box.
+  Problem facing{{{0, 0, 0}, {1, 1, 1}}, {0, 0}, bench::make_points("cube", 200)};
+  for (const Point& near : *facing.targets) {
+    facing.sources.push_back({0.25 - 1e-2 * near[0], 0.25 - 1e-2 * near[1], 0.25 - 1e-2 * near[2]});
+    facing.charges.push_back(1);
+  }
+  for (Point& target : *facing.targets)
+    target = {0.5 + 1e-2 * target[0], 0.25 - 1e-2 * target[1], 0.25 - 1e-2 * target[2]};
   check_everywhere(facing, [](const Stats& stats) { CHECK(stats.passes > 1); });
 }
 

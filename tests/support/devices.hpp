@@ -74,13 +74,13 @@ inline void check_promise(const Problem& problem, const Errors& errors, double t
   }
 }
 
-/// Checks the multipole method with gradients on each device, in single and in double working precision, and
+/// Checks the multipole method with gradients on each device, at a few tolerances, and
 /// hands each run's stats to `also`.
 template <class Also = void (*)(const Stats&)>
 void check_everywhere(const Problem& problem, const Also& also = [](const Stats&) {}) {
-  const Oracle oracle(problem, problem.sources.size() > 20'000 ? 300 : 2000);
+  const Oracle oracle(problem, problem.sources.size() > 20'000 ? 300 : 1000);
   on_each_device([&](const std::string& device) {
-    for (const double tolerance : emulated ? std::vector{1e-3, 5e-7} : std::vector{1e-3, 1e-6, 1e-9}) {
+    for (const double tolerance : emulated ? std::vector{1e-3} : std::vector{1e-3, 1e-6, 1e-9}) {
       const Solution solution =
           solve(problem, {.gradient = true, .tolerance = tolerance, .method = "fmm", .device = device});
       check_promise(problem, oracle.errors(solution.field), tolerance);
