@@ -65,7 +65,8 @@ int gpu_of(const void* address) {
 namespace farfield {
 
 const GpuList& gpus() {
-  static const GpuList list{{}, "this build of farfield has no CUDA; build it with nvcc on the PATH"};
+  static const GpuList list{{},
+                            "this build of farfield has no CUDA; build it with nvcc 12 or later on the PATH"};
   return list;
 }
 

@@ -5,6 +5,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cmath>
 #include <new>
 #include <stdexcept>
 
@@ -23,7 +24,7 @@ template <class... Arguments>
 }
 
 Job checked_job(const Options& options) {
-  if (!(options.tolerance >= 1e-12 && options.tolerance <= 1e-1)) {
+  if (std::isnan(options.tolerance) || options.tolerance < 1e-12 || options.tolerance > 1e-1) {
     refuse("tolerance is {}; it must be from 1e-12 to 1e-1", options.tolerance);
   }
   if (options.threads < 0 || options.threads > max_threads) {

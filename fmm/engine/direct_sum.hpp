@@ -80,7 +80,7 @@ class DirectSum {
 
     const double tiles_between_waits = tuning.pairs_between_waits / work.tile_targets / work.source_count;
     const int batch = static_cast<int>(
-        std::min<double>(std::max<double>(tiles_between_waits, tuning.direct_blocks / 4), tiles));
+        std::min<double>(std::max<double>(tiles_between_waits, tuning.direct_blocks / 4.0), tiles));
     for (; work.first_tile < tiles; work.first_tile += batch) {
       if (work.first_tile > 0) device.wait();
       work.items = std::min(batch, tiles - work.first_tile) * work.slices;

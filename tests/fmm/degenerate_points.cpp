@@ -9,7 +9,7 @@ namespace {
 template <class Body>
 void with_each_method(const Body& body) {
   on_each_device([&](const std::string& device) {
-    for (const char* method : {"auto", "fmm", "direct"}) {
+    for (const std::string method : {"auto", "fmm", "direct"}) {
       CAPTURE(method);
       body(Options{.gradient = true, .method = method, .device = device});
     }
