@@ -76,11 +76,13 @@ std::optional<Place> named_place(const std::string& name) {
   throw std::invalid_argument(fmt::format("device \"{}\" is not available: {}", name, reason));
 }
 
+Place fastest_cpu_place() { return cpu_places().front(); }
+
 Place automatic_place(const Size& size, int gpu_with_points) {
   if (gpu_with_points >= 0) return named_place(gpu_place(gpu_with_points).name()).value_or(Place{});
   const bool small =
       static_cast<double>(size.sources) * static_cast<double>(size.targets) < least_pairs_for_gpu;
-  return small || gpus().usable.empty() ? cpu_places().front() : gpu_place(gpus().usable.front().ordinal);
+  return small || gpus().usable.empty() ? fastest_cpu_place() : gpu_place(gpus().usable.front().ordinal);
 }
 
 std::vector<DeviceInfo> describe_devices() {

@@ -26,6 +26,8 @@ struct Place {
 /// Empty for "auto". Refuses a name that is unknown, or a device that is not there.
 std::optional<Place> named_place(const std::string& name);
 
+Place fastest_cpu_place();
+
 /// The GPU that holds the caller's points, if any; else the first GPU unless the sum is small; else the CPU.
 Place automatic_place(const Size& size, int gpu_with_points);
 

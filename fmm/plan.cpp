@@ -64,13 +64,19 @@ class Plan::State {
       : options(given), job_(checked_job(given)), named_(named_place(given.device)) {}
 
   [[nodiscard]] Place place_for(const Size& size, int gpu_with_points) const {
-    return named_ ? *named_ : automatic_place(size, gpu_with_points);
+    if (named_) return *named_;
+    const Place place = automatic_place(size, gpu_with_points);
+    const bool fits = gpu_with_points >= 0 || estimate(size, place, true).bytes <= place.memory();
+    return fits ? place : fastest_cpu_place();
   }
 
-  [[nodiscard]] Estimate estimate(const Size& size, const Place& place) const {
+  [[nodiscard]] Estimate estimate(const Size& size, const Place& place, bool arrays_on_host) const {
     const Tuning& tuning = place.backend->tuning;
+    // A GPU holds a copy of the caller's positions and results.
+    const std::size_t copies =
+        24 * size.sources + (options.gradient || size.separate ? 24 : 0) * size.targets + 8 * size.targets;
     return {place.name(), method_for(job_, size, tuning) == Method::fmm ? "fmm" : "direct",
-            bytes_for(job_, size, tuning)};
+            bytes_for(job_, size, tuning) + (place.gpu >= 0 && arrays_on_host ? copies : 0)};
   }
 
   void set_points(Numbers sources, const std::optional<Numbers>& targets) {
@@ -78,10 +84,11 @@ class Plan::State {
     if (targets) target_count = point_count("targets", *targets);
     const Size size = checked_size(point_count("sources", sources), target_count);
     const Numbers other = targets.value_or(Numbers{});
-    const Place place = place_for(size, std::max(gpu_of(sources.data), gpu_of(other.data)));
+    const int gpu_with_points = std::max(gpu_of(sources.data), gpu_of(other.data));
+    const Place place = place_for(size, gpu_with_points);
     check_reach(place, "sources", sources);
     check_reach(place, "targets", other);
-    if (const std::size_t bytes = estimate(size, place).bytes; bytes > place.memory()) {
+    if (const std::size_t bytes = estimate(size, place, gpu_with_points < 0).bytes; bytes > place.memory()) {
       throw MemoryError(
           fmt::format("the sum needs {} bytes, and {} has {}", bytes, place.name(), place.memory()), bytes);
     }
@@ -165,7 +172,7 @@ class Plan::State {
     } catch (const Stopped&) {
       throw Interrupted();
     } catch (const std::bad_alloc&) {
-      const std::size_t bytes = estimate(size, place).bytes;
+      const std::size_t bytes = estimate(size, place, true).bytes;
       throw MemoryError(
           fmt::format("{} ran out of memory; the sum needs about {} bytes", place.name(), bytes), bytes);
     }
@@ -204,7 +211,7 @@ Stats Plan::stats() const { return state_->stats(); }
 
 Estimate Plan::estimate(std::size_t sources, std::optional<std::size_t> targets) const {
   const Size size = checked_size(sources, targets);
-  return state_->estimate(size, state_->place_for(size, -1));
+  return state_->estimate(size, state_->place_for(size, -1), true);
 }
 
 const Options& Plan::options() const { return state_->options; }

@@ -74,8 +74,9 @@ Recipe widened(Recipe recipe, int levels, int widest_gap) {
   return recipe;
 }
 
-Accuracy direct_accuracy(double tolerance, bool single_positions) {
-  if (single_positions && tolerance >= 1e-5) return Accuracy::single;
+Accuracy direct_accuracy(double tolerance, bool input_fits_single) {
+  // No guard follows a direct sum, and a field that cancels magnifies its rounding a hundredfold.
+  if (input_fits_single && tolerance >= 1e-4) return Accuracy::single;
   return tolerance >= 1e-8 ? Accuracy::extended : Accuracy::full;
 }
 

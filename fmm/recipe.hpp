@@ -38,8 +38,9 @@ Recipe recipe_for(double tolerance, bool gradient);
 /// The same, with a number type whose range holds a tree of this depth and these steps between levels.
 Recipe widened(Recipe recipe, int levels, int widest_gap);
 
-/// The direct sum's arithmetic. Single precision needs differences of positions to be exact in it.
-Accuracy direct_accuracy(double tolerance, bool single_positions);
+/// The direct sum's arithmetic. Single precision needs differences of positions to be exact in it,
+/// and charges within its range of each other.
+Accuracy direct_accuracy(double tolerance, bool input_fits_single);
 
 int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning);
 

@@ -27,6 +27,13 @@ void refuse_overflow(const char* quantity, int target, bool single) {
   throw std::range_error(fmt::format("{}[{}] overflows {}", quantity, target, range_advice(single)));
 }
 
+void refuse_tolerance(double tolerance) {
+  throw std::runtime_error(
+      fmt::format("the multipole method cannot reach a tolerance of {} on these points; loosen it, or use "
+                  "the direct method",
+                  tolerance));
+}
+
 void refuse_underflow(const char* quantity, bool single) {
   throw std::range_error(
       fmt::format("the {} is too small to meet the tolerance in {}", quantity, range_advice(single)));

@@ -10,4 +10,7 @@ namespace farfield {
 
 [[noreturn]] void refuse_underflow(const char* quantity, bool single);
 
+/// Even the highest degree misses it.
+[[noreturn]] void refuse_tolerance(double tolerance);
+
 }  // namespace farfield

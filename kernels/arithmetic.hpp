@@ -54,7 +54,7 @@ FARFIELD_INLINE int count_bits(unsigned bits) {
 FARFIELD_INLINE int lowest_bit(unsigned bits) { return count_bits((bits & (0U - bits)) - 1); }
 
 /// Scrambles the bits of `value` (SplitMix64's finaliser), to pick samples that no lattice lines up with.
-FARFIELD_INLINE std::uint64_t scramble(std::uint64_t value) {
+constexpr std::uint64_t scramble(std::uint64_t value) {
   value = (value + 1) * 0x9E3779B97F4A7C15ULL;
   value = (value ^ (value >> 30)) * 0xBF58476D1CE4E5B9ULL;
   value = (value ^ (value >> 27)) * 0x94D049BB133111EBULL;
@@ -62,7 +62,7 @@ FARFIELD_INLINE std::uint64_t scramble(std::uint64_t value) {
 }
 
 /// One index from the `sample`th of `samples` even parts of `count` indices.
-FARFIELD_INLINE int sample_index(int count, int sample, int samples) {
+constexpr int sample_index(int count, int sample, int samples) {
   const auto begin = static_cast<std::uint64_t>(count) * sample / samples;
   const auto end = static_cast<std::uint64_t>(count) * (sample + 1) / samples;
   return static_cast<int>(begin + scramble(sample) % (end - begin));

@@ -7,7 +7,7 @@
 
 #include "fmm/engine.hpp"
 #include "fmm/engine/charges.hpp"
-#include "fmm/engine/probes.hpp"
+#include "fmm/engine/probe_choice.hpp"
 #include "fmm/engine/results.hpp"
 #include "fmm/refusals.hpp"
 #include "kernels/transfer.hpp"
@@ -51,6 +51,7 @@ class CallerIo {
     if (summary.first_bad != INT_MAX)
       refuse_value("charges", summary.first_bad, element(array, summary.first_bad), DBL_MAX);
     std::frexp(std::max(summary.most_positive, -summary.most_negative), &sum.charge_exponent);
+    sum.charges_fit_single = std::ldexp(summary.least_size, -sum.charge_exponent) > 0x1p-80;
     sum.one_sign = summary.most_positive == 0 || summary.most_negative == 0;
     const SlotCharges charge_in{array, sum.sources, Rescaling(-sum.charge_exponent)};
     gather_charges(device_, charge_in, stretches_, charges_.reserve(device_, sum.sources.count));

@@ -14,18 +14,20 @@ namespace farfield::FARFIELD_BACKEND {
 struct ChargeSummary {
   double most_positive = 0;
   double most_negative = 0;
+  double least_size = DBL_MAX;  ///< Zeros apart.
   int first_bad = INT_MAX;
 
   FARFIELD_INLINE static ChargeSummary merge(const ChargeSummary& a, const ChargeSummary& b) {
     return {std::max(a.most_positive, b.most_positive), std::min(a.most_negative, b.most_negative),
-            std::min(a.first_bad, b.first_bad)};
+            std::min(a.least_size, b.least_size), std::min(a.first_bad, b.first_bad)};
   }
 };
 
 inline void summarise_charges(Device& device, InputArray charges, int count, ChargeSummary* summary) {
   const auto summary_of = [=] FARFIELD_DEVICE(int source) {
     const double charge = charges[source];
-    return std::fabs(charge) <= DBL_MAX ? ChargeSummary{charge, charge} : ChargeSummary{0, 0, source};
+    if (!(std::fabs(charge) <= DBL_MAX)) return ChargeSummary{0, 0, DBL_MAX, source};
+    return ChargeSummary{charge, charge, charge != 0 ? std::fabs(charge) : DBL_MAX};
   };
   device.reduce("check charges", count, summary_of, summary);
 }

@@ -27,10 +27,10 @@ template <class Real>
 class DeviceOperators {
  public:
   /// Keeps the two degrees used last: the tolerance's own, and the one that the points may have called for.
-  const OperatorView<Real>& of_degree(Device& device, int degree, int threads) {
+  const OperatorView<Real>& of_degree(Device& device, int degree, const DeviceSettings& settings) {
     if (copies_[latest_].view.degree != degree) latest_ = 1 - latest_;
     Copy& copy = copies_[latest_];
-    if (copy.view.degree != degree) copy.load(device, *laplace_operators(degree, threads));
+    if (copy.view.degree != degree) copy.load(device, *laplace_operators(degree, settings));
     return copy.view;
   }
 

@@ -16,17 +16,18 @@ template <class Kernel, bool Gradient>
 class KernelEngine final : public Engine {
  public:
   KernelEngine(const Job& job, const DeviceSettings& settings)
-      : job_(job), threads_(settings.threads), device_(settings), io_(device_) {}
+      : job_(job), settings_(settings), device_(settings), io_(device_) {}
 
   void set_points(Numbers sources, std::optional<Numbers> targets) override {
     const Device::Scope scope(device_);
-    evaluate_log_.clear();
-    points_log_.clear();
-    points_log_.start(device_, "tree");
+    spare_log_.clear();
+    spare_log_.start(device_, "tree");
     const Clouds clouds = io_.take_points(sources, targets);
     const Bounds bounds = io_.checked_bounds(clouds);
 
     size_.reset();
+    std::swap(points_log_, spare_log_);
+    evaluate_log_.clear();
     const Size size{sources.size / 3, targets.value_or(sources).size / 3, targets.has_value()};
     tree_ = nullptr;
     degree_ = passes_ = 0;
@@ -67,13 +68,13 @@ class KernelEngine final : public Engine {
     const SlotCharges charge_in = io_.take_charges(charges, sum_);
     if (sum_.targets.count == 0) return 0;
     Probes<Kernel, Pair>& probes = guard_.probes;
-    probes.take(device_, sum_, charge_in, samples, Accuracy::full);
-    const ProbeLengths errors =
-        probes.errors(device_, io_.take_field<Kernel, Pair>(potential, gradient, sum_));
+    const CallerField field = io_.take_field<Kernel, Pair>(potential, gradient, sum_);
+    probes.survey(device_, field);
+    probes.compare(device_, sum_, charge_in, field, samples, Accuracy::full);
     double worst = 0;
     for (int quantity = 0; quantity < probes.quantities; ++quantity) {
-      worst = std::max(worst, probes.relative_error(device_, errors, quantity,
-                                                    root_mean_square(probes.sizes()[quantity]), 0));
+      const double size = probes.estimate(probes.sizes()[quantity], probes.all());
+      worst = std::max(worst, probes.relative_error(device_, quantity, probes.all(), size, 0));
     }
     return worst;
   }
@@ -100,7 +101,10 @@ class KernelEngine final : public Engine {
  private:
   using Pair = typename Kernel::template Pair<Gradient>;
 
-  /// Returns false where even the highest degree misses the tolerance.
+  /// A direct sum that nobody asked for may take some seconds, but not hours.
+  static constexpr double most_pairs_in_place = 1e10;
+
+  /// Returns false where even the highest degree misses the tolerance, and a direct sum can take its place.
   bool sum_by_multipoles(const SlotCharges& charge_in) {
     for (double aim = job_.tolerance;;) {
       run_passes(widened(recipe_for(aim, Gradient), tree_->status.levels, tree_->status.widest_gap));
@@ -108,7 +112,10 @@ class KernelEngine final : public Engine {
       const double shortfall = guard_.shortfall(device_, sum_, charge_in, job_.tolerance, degree_);
       // No degree mends an overflow, which is reported with the results.
       if (shortfall <= 1 || std::isinf(shortfall)) return true;
-      if (degree_ == max_degree) return false;
+      if (degree_ == max_degree) {
+        if (static_cast<double>(sum_.sources.count) * sum_.targets.count <= most_pairs_in_place) return false;
+        refuse_tolerance(job_.tolerance);
+      }
       // Points that defeat one degree also gain less from the next, so aim well past the shortfall.
       aim *= std::pow(shortfall, -1.5) / 4;
     }
@@ -117,10 +124,10 @@ class KernelEngine final : public Engine {
   void run_passes(const Recipe& recipe) {
     evaluate_log_.start(device_, "operators");
     if (is_single(recipe.accuracy)) {
-      Passes<Kernel, Pair, float>(device_, evaluate_log_, single_storage_, *tree_, sum_, recipe, threads_)
+      Passes<Kernel, Pair, float>(device_, evaluate_log_, single_storage_, *tree_, sum_, recipe, settings_)
           .run();
     } else {
-      Passes<Kernel, Pair, double>(device_, evaluate_log_, double_storage_, *tree_, sum_, recipe, threads_)
+      Passes<Kernel, Pair, double>(device_, evaluate_log_, double_storage_, *tree_, sum_, recipe, settings_)
           .run();
     }
     note_pass(recipe.degree, recipe.accuracy);
@@ -128,7 +135,7 @@ class KernelEngine final : public Engine {
 
   void sum_directly() {
     evaluate_log_.start(device_, "p2p");
-    const Accuracy accuracy = direct_accuracy(job_.tolerance, single_positions_);
+    const Accuracy accuracy = direct_accuracy(job_.tolerance, single_positions_ && sum_.charges_fit_single);
     if (is_single(accuracy)) {
       direct_.run<Pair, float>(device_, sum_, accuracy);
     } else {
@@ -144,7 +151,7 @@ class KernelEngine final : public Engine {
   }
 
   Job job_;
-  int threads_;
+  DeviceSettings settings_;
   Device device_;  // Before everything that holds its memory.
   CallerIo io_;
   Octree octree_;
@@ -154,6 +161,7 @@ class KernelEngine final : public Engine {
   PassStorage<double> double_storage_;
   Buffer<double> field_;
   PhaseLog points_log_;
+  PhaseLog spare_log_;  ///< Times `set_points` until the points are accepted.
   PhaseLog evaluate_log_;
 
   std::optional<Size> size_;

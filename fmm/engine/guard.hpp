@@ -12,44 +12,26 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
-/// Sums of squares, from which the guard knows the sizes of things.
-struct Squares {
-  double field[2] = {};          ///< Of each quantity, over all targets.
-  double sampled_field[2] = {};  ///< The same over `norm_samples` of them.
-  double charges = 0;
-  double largest_charge = 0;
+struct ChargeSquares {
+  double sum = 0;
+  double largest = 0;
 
-  FARFIELD_INLINE static Squares merge(const Squares& a, const Squares& b) {
-    return {{a.field[0] + b.field[0], a.field[1] + b.field[1]},
-            {a.sampled_field[0] + b.sampled_field[0], a.sampled_field[1] + b.sampled_field[1]},
-            a.charges + b.charges,
-            std::max(a.largest_charge, b.largest_charge)};
+  FARFIELD_INLINE static ChargeSquares merge(const ChargeSquares& a, const ChargeSquares& b) {
+    return {a.sum + b.sum, std::max(a.largest, b.largest)};
   }
 };
 
-/// A few close pairs can make up most of a gradient's norm. The field must also pass against the norm of a
-/// sample, which misses them, so that the other targets are right too and a sampled check agrees.
-inline constexpr int norm_samples = 256;
+struct GuardRecord {
+  Squares sampled_field;
+  ChargeSquares charges;
+};
 
-template <int Outputs>
-void sum_squares(Device& device, const Sum& sum, Squares* squares) {
-  const StoredField field{sum.targets, sum.field};
-  const int targets = sum.targets.members;
-  const int samples = std::min(targets, norm_samples);
-  const auto squares_at = [=] FARFIELD_DEVICE(int index) {
-    const auto square = [](double value) { return value * value; };
-    Squares one;
-    FARFIELD_UNROLL
-    for (int output = 0; output < Outputs; ++output) {
-      if (index < targets) one.field[quantity_of(output)] += square(field(index, output));
-      if (index < samples)
-        one.sampled_field[quantity_of(output)] +=
-            square(field(sample_index(targets, index, samples), output));
-    }
-    if (index < sum.sources.count) one.charges = one.largest_charge = square(sum.charges[index]);
-    return one;
+inline void square_charges(Device& device, const Sum& sum, ChargeSquares* squares) {
+  const double* charges = sum.charges;
+  const auto square_of = [=] FARFIELD_DEVICE(int source) {
+    return ChargeSquares{charges[source] * charges[source], charges[source] * charges[source]};
   };
-  device.reduce("sum squares", std::max(targets, sum.sources.count), squares_at, squares);
+  device.reduce("square charges", sum.sources.count, square_of, squares);
 }
 
 template <class Kernel, class Pair>
@@ -59,21 +41,36 @@ class Guard {
   /// field is not finite.
   double shortfall(Device& device, const Sum& sum, const SlotCharges& charge_in, double tolerance,
                    int degree) {
-    sum_squares<Pair::outputs>(device, sum, squares_.reserve(device, 1));
-    const Squares squares = read(device, squares_.data());
-    const auto share_at = [&](int count, double enough) {
-      probes.take(device, sum, charge_in, count, direct_accuracy(tolerance, false));
-      return error(device, sum, squares, enough * tolerance) / tolerance;
+    const StoredField field{sum.targets, sum.field};
+    const int samples = std::min(sum.targets.members, norm_samples);
+    sum_squares<Pair::outputs>(device, field, samples, &record_.reserve(device, 1)->sampled_field);
+    square_charges(device, sum, &record_.data()->charges);
+    probes.survey(device, field);
+    const GuardRecord record = read(device, record_.data());
+    for (int quantity = 0; quantity < 2; ++quantity)
+      sampled_size_[quantity] = std::sqrt(record.sampled_field.of[quantity] / samples);
+
+    const auto shares_at = [&](int count, double enough) {
+      probes.compare(device, sum, charge_in, field, count, direct_accuracy(tolerance, false));
+      const Errors found = errors(device, sum.one_sign, enough * tolerance);
+      return Errors{found.all / tolerance, found.prominent / tolerance, found.own / tolerance};
     };
     // The higher the degree, the fewer targets carry most of the error, and the less a probe costs beside it.
     const int few = std::max(32, degree * degree / 4);
     const int many = std::max(256, 2 * few);
-    // Where one charge stands out, errors do not average over sources, and a sample is a poorer guide.
-    const double charges_that_count = squares.charges / squares.largest_charge;
-    if (charges_that_count < 20) return share_at(many, clear_pass) / clear_pass;
-
-    const double first = share_at(few, clear_pass);
-    return (first <= clear_pass || first > clear_miss ? first : share_at(many, settled_pass)) / settled_pass;
+    // Where a few charges or targets stand out, errors do not average, and a sample is a poorer guide.
+    bool poor_guide = record.charges.sum < 20 * record.charges.largest;
+    if (!poor_guide) {
+      const Errors first = shares_at(few, clear_pass);
+      poor_guide = first.prominent > clear_pass / 4;
+      // Separate targets may have no near field to outweigh the far field's error, and so few probes see only
+      // the edge of a bad hundredth of them.
+      const bool doubtful = poor_guide || first.all > clear_pass ||
+                            (sum.separate && sum.one_sign && first.own > clear_pass / 4);
+      if (first.all > clear_miss || !doubtful) return first.all / settled_pass;
+    }
+    const double pass = poor_guide ? clear_pass : settled_pass;
+    return shares_at(many, pass).all / pass;
   }
 
   Probes<Kernel, Pair> probes;
@@ -84,39 +81,51 @@ class Guard {
   static constexpr double settled_pass = 0.65;
   static constexpr double clear_miss = 2;
 
-  double error(Device& device, const Sum& sum, const Squares& squares, double enough) {
-    const ProbeLengths errors = probes.errors(device, StoredField{sum.targets, sum.field});
-    double worst = 0;
+  /// A few close pairs can make up most of a gradient's norm. The even probes must also pass against the norm
+  /// of a sample this large, which misses those pairs, so that the other targets are right too.
+  static constexpr int norm_samples = 256;
+
+  struct Errors {
+    double all = 0;
+    double prominent = 0;  ///< The part of it at the targets that stand out.
+    double own = 0;        ///< A tenth of a single target's error in its own gradient.
+  };
+
+  /// The floors are worked out only where an error would be over `enough` without them.
+  Errors errors(Device& device, bool one_sign, double enough) {
+    Errors worst;
     for (int quantity = 0; quantity < probes.quantities; ++quantity) {
-      const double size =
-          std::sqrt(std::min(squares.field[quantity] / sum.targets.members,
-                             squares.sampled_field[quantity] / std::min(sum.targets.members, norm_samples)));
-      worst = std::max(worst, probes.relative_error(device, errors, quantity, size, enough));
+      const double size = probes.surveyed_size(quantity);
+      const double even = probes.relative_error(device, quantity, probes.even(),
+                                                std::min(size, sampled_size_[quantity]), enough);
+      const double prominent = probes.relative_error(device, quantity, probes.prominent(), size, enough / 4);
+      worst = {std::max(worst.all, std::hypot(even, prominent)), std::max(worst.prominent, prominent)};
     }
-    if (probes.quantities == 2)
-      worst = std::max(worst, own_gradient_error(device, errors[1], sum.one_sign, 10 * enough) / 10);
+    if (probes.quantities == 2) worst.own = own_gradient_error(device, one_sign, 10 * enough) / 10;
+    worst.all = std::max(worst.all, worst.own);
     return worst;
   }
 
   /// With charges of one sign, all but a hundredth of the targets are promised their own gradient within ten
-  /// tolerances. This is the worst of the probes, once as many as that allows are set aside.
+  /// tolerances. This is the worst of the even probes, once half as many as that allows are set aside.
   ///
   /// Mixed signs are held to the same against the uncancelled size. A dominant charge puts most of the error
   /// on a few targets nearby, which no probe may hit, but it shows in proportion at every distance.
-  double own_gradient_error(Device& device, const std::vector<double>& errors, bool one_sign, double enough) {
-    std::vector<double> ratios = probes.sizes()[1];
+  double own_gradient_error(Device& device, bool one_sign, double enough) {
+    std::vector<double> ratios(probes.even().size());
     for (std::size_t probe = 0; probe < ratios.size(); ++probe) {
-      double size = ratios[probe];
-      if (errors[probe] > enough * size)
-        size = std::max(size, probes.floors(device)[1][probe] * (one_sign ? 1 : 10));
-      ratios[probe] = errors[probe] > 0 ? errors[probe] / size : 0;
+      const double error = probes.errors()[1][probe];
+      double size = probes.sizes()[1][probe];
+      if (error > enough * size) size = std::max(size, probes.floors(device)[1][probe] * (one_sign ? 1 : 10));
+      ratios[probe] = error > 0 && std::isfinite(error) ? error / size : 0;
     }
     const auto set_aside = static_cast<std::ptrdiff_t>(ratios.size() / 200);
     std::nth_element(ratios.begin(), ratios.begin() + set_aside, ratios.end(), std::greater<>());
     return ratios[set_aside];
   }
 
-  Buffer<Squares> squares_;
+  Buffer<GuardRecord> record_;
+  double sampled_size_[2] = {};
 };
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -24,13 +24,13 @@ template <class Kernel, class Pair, class Real>
 class Passes {
  public:
   Passes(Device& device, PhaseLog& log, PassStorage<Real>& storage, const Tree& tree, const Sum& sum,
-         const Recipe& recipe, int threads)
+         const Recipe& recipe, const DeviceSettings& settings)
       : device_(device),
         log_(log),
         tree_(tree),
         sum_(sum),
         recipe_(recipe),
-        operators_(storage.operators.of_degree(device, recipe.degree, threads)),
+        operators_(storage.operators.of_degree(device, recipe.degree, settings)),
         multipoles_(rows(storage.multipoles, tree.status.boxes, operators_.row_length)),
         locals_(rows(storage.locals, tree.status.boxes, operators_.row_length)),
         proxies_(rows(storage.proxies, uses_proxies() ? tree.status.heavy_boxes : 0,

@@ -9,48 +9,21 @@
 
 #include "fmm/engine/charges.hpp"
 #include "fmm/engine/direct_sum.hpp"
-#include "fmm/engine/results.hpp"
-#include "kernels/transfer.hpp"
+#include "fmm/engine/probe_choice.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
-/// Reads the sum's own field at a slot.
-struct StoredField {
-  SortedPoints targets;
-  const double* field;
-
-  FARFIELD_INLINE double operator()(int slot, int output) const {
-    return field[int64_t{output} * targets.count + targets.point(slot)];
-  }
-};
-
-/// Reads a field of the caller's at a slot, in the sum's units.
-struct CallerField {
-  SortedPoints targets;
-  InputArray of[2];
-  Rescaling rescale[2];
-
-  FARFIELD_INLINE double operator()(int slot, int output) const {
-    const int64_t index = caller_index(targets.member(slot), output);
-    return output == 0 ? rescale[0](of[0][index]) : rescale[1](of[1][index]);
-  }
-};
-
-/// The samples are spread evenly over the slots, and so over every part of the tree that holds many targets.
-inline void gather_probes(Device& device, const SortedPoints& targets, const SortedPoints& probes) {
+/// Copies the probes' positions, and `field` there, output by output.
+template <int Outputs, class AnyField>
+void gather_probes(Device& device, const AnyField& field, const int* slots, const SortedPoints& probes,
+                   double* values) {
   device.for_each("gather probes", {probes.count}, [=] FARFIELD_DEVICE(int probe) {
-    const int point = targets.point(sample_index(targets.members, probe, probes.count));
+    const int point = field.targets.point(slots[probe]);
     FARFIELD_UNROLL
-    for (int axis = 0; axis < 3; ++axis) probes.points.axis[axis][probe] = targets.points.axis[axis][point];
-  });
-}
-
-template <class AnyField>
-void sample_field(Device& device, const AnyField& field, int probes, int outputs, double* values) {
-  device.for_each("sample field", {probes}, [=] FARFIELD_DEVICE(int probe) {
-    const int slot = sample_index(field.targets.members, probe, probes);
-    for (int output = 0; output < outputs; ++output)
-      values[int64_t{output} * probes + probe] = field(slot, output);
+    for (int axis = 0; axis < 3; ++axis)
+      probes.points.axis[axis][probe] = field.targets.points.axis[axis][point];
+    for (int output = 0; output < Outputs; ++output)
+      values[int64_t{output} * probes.count + probe] = field(slots[probe], output);
   });
 }
 
@@ -79,41 +52,61 @@ inline void list_members(Device& device, const SlotCharges& charge_in, PointArra
 /// For each quantity, a length at each probe.
 using ProbeLengths = std::array<std::vector<double>, 2>;
 
-inline double root_mean_square(const std::vector<double>& lengths) {
-  double norm = 0;
-  for (const double length : lengths) norm = std::hypot(norm, length);
-  return norm / std::sqrt(static_cast<double>(lengths.size()));
-}
-
 template <class Kernel, class Pair>
 class Probes {
  public:
   static constexpr int quantities = quantity_of(Pair::outputs - 1) + 1;
 
-  /// Picks the targets, and sums the field there.
-  void take(Device& device, const Sum& sum, const SlotCharges& charge_in, int samples, Accuracy accuracy) {
-    const int count = std::min(samples, sum.targets.members);
+  /// Looks over a whole field, for its size and the targets that stand out.
+  template <class AnyField>
+  void survey(Device& device, const AnyField& field) {
+    find_prominent<Pair::outputs>(device, field, device_prominence_.reserve(device, 1));
+    prominence_ = read(device, device_prominence_.data());
+    target_slots_ = field.targets.members;
+  }
+
+  /// The root mean square of a quantity of the surveyed field.
+  [[nodiscard]] double surveyed_size(int quantity) const {
+    return std::sqrt(prominence_.total.of[quantity] / target_slots_);
+  }
+
+  /// Compares the surveyed field with a direct sum, at `even` targets and at some that stand out.
+  template <class AnyField>
+  void compare(Device& device, const Sum& sum, const SlotCharges& charge_in, const AnyField& field, int even,
+               Accuracy accuracy) {
+    choice_ = choose_probes(prominence_, target_slots_, even);
+    const int count = all().size();
     charge_in_ = charge_in;
     sum_ = sum;
     sum_.targets = {points_.reserve(device, count), count, count};
     sum_.separate = true;
     sum_.field = values_.reserve(device, int64_t{Kernel::Magnitudes::outputs} * count);
-    gather_probes(device, sum.targets, sum_.targets);
+    gather_probes<Pair::outputs>(device, field, upload(device, slots_, choice_.slots), sum_.targets,
+                                 sum_.field);
+    std::vector<double> found = download(device, sum_.field, int64_t{Pair::outputs} * count);
+    discount_prominent(lengths(found));
+
     direct_.run<Pair, double>(device, sum_, accuracy);
-    exact_ = download(device, sum_.field, int64_t{Pair::outputs} * count);
+    const std::vector<double> exact = download(device, sum_.field, found.size());
+    for (std::size_t index = 0; index < found.size(); ++index) found[index] -= exact[index];
+    errors_ = lengths(found);
+    sizes_ = lengths(exact);
     floors_ = {};
   }
 
-  /// How far `field` is from the direct sum.
-  template <class AnyField>
-  ProbeLengths errors(Device& device, const AnyField& field) {
-    sample_field(device, field, sum_.targets.count, Pair::outputs, sum_.field);
-    std::vector<double> errors = download(device, sum_.field, exact_.size());
-    for (std::size_t index = 0; index < errors.size(); ++index) errors[index] -= exact_[index];
-    return lengths(errors);
-  }
+  [[nodiscard]] Run all() const { return {0, static_cast<int>(choice_.slots.size())}; }
+  [[nodiscard]] Run even() const { return {0, choice_.even}; }
+  [[nodiscard]] Run prominent() const { return {choice_.even, all().end}; }
+  [[nodiscard]] const ProbeLengths& errors() const { return errors_; }
+  [[nodiscard]] const ProbeLengths& sizes() const { return sizes_; }
 
-  [[nodiscard]] ProbeLengths sizes() const { return lengths(exact_); }
+  /// What some of the probes say of the root mean square over all targets.
+  [[nodiscard]] double estimate(const std::vector<double>& lengths, Run probes) const {
+    double norm = 0;
+    for (int probe = probes.begin; probe < probes.end; ++probe)
+      norm = std::hypot(norm, std::sqrt(choice_.weights[probe]) * lengths[probe]);
+    return norm;
+  }
 
   /// A tenth of the uncancelled size. The first call costs a second direct sum.
   const ProbeLengths& floors(Device& device) {
@@ -134,23 +127,34 @@ class Probes {
     for (int quantity = 0; quantity < quantities; ++quantity) {
       const double* squares = &sums[int64_t{2} * quantity * count];
       for (int probe = 0; probe < count; ++probe) {
-        floors_[quantity].push_back(std::max(std::sqrt(squares[probe]), mean * squares[count + probe]) / 10);
+        // A square that has overflowed must not excuse every error.
+        const double size = std::max(std::sqrt(squares[probe]), mean * squares[count + probe]);
+        floors_[quantity].push_back(std::isfinite(size) ? size / 10 : 0);
       }
     }
     return floors_;
   }
 
-  /// A quantity's error over its `size` or its floor. One that is under `enough` without the floor is
-  /// returned as it stands. It is infinite where the field is not finite.
-  double relative_error(Device& device, const ProbeLengths& errors, int quantity, double size,
-                        double enough) {
-    const double error = root_mean_square(errors[quantity]);
+  /// A quantity's error at some of the probes, over its `size` or its floor. One that is under `enough`
+  /// without the floor is returned as it stands. It is infinite where the field is not finite.
+  double relative_error(Device& device, int quantity, Run probes, double size, double enough) {
+    const double error = estimate(errors_[quantity], probes);
     if (!std::isfinite(error)) return HUGE_VAL;
-    if (error > enough * size) size = std::max(size, root_mean_square(floors(device)[quantity]));
+    if (error > enough * size) size = std::max(size, estimate(floors(device)[quantity], all()));
     return error == 0 ? 0 : error / size;
   }
 
  private:
+  /// An even probe that falls on a target which stands out is not counted: that rank has its own.
+  void discount_prominent(const ProbeLengths& found) {
+    for (int probe = 0; probe < choice_.even && prominent().size() > 0; ++probe) {
+      Squares squares;
+      for (int quantity = 0; quantity < quantities; ++quantity)
+        squares.of[quantity] = found[quantity][probe] * found[quantity][probe];
+      if (prominence_.rank_of(squares, target_slots_) >= 0) choice_.weights[probe] = 0;
+    }
+  }
+
   [[nodiscard]] ProbeLengths lengths(const std::vector<double>& outputs) const {
     const std::size_t count = sum_.targets.count;
     ProbeLengths lengths;
@@ -166,10 +170,16 @@ class Probes {
 
   Sum sum_;
   SlotCharges charge_in_;
-  std::vector<double> exact_;
+  int target_slots_ = 0;
+  Prominence prominence_;
+  ProbeChoice choice_;
+  ProbeLengths errors_;
+  ProbeLengths sizes_;
   ProbeLengths floors_;
   DirectSum direct_;
   PointStorage points_;
+  Buffer<Prominence> device_prominence_;
+  Buffer<int> slots_;
   Buffer<double> values_;
   PointStorage member_points_;
   Buffer<double> member_charges_;

@@ -14,6 +14,7 @@ struct Sum {
   int charge_exponent = 0;  ///< Likewise for the largest charge.
   Frame whole;              ///< In that unit, about an origin whose subtraction is exact.
   bool one_sign = false;    ///< No two charges have opposite signs.
+  bool charges_fit_single = false;  ///< None is so far below the largest that a float would lose it.
   const double* charges = nullptr;
   double* field = nullptr;  ///< Output `k` starts at `k * targets.count`.
 

@@ -98,13 +98,13 @@ void add_mirror_terms(MatrixTable& table, int matrix, const Offset& offset) {
 
 }  // namespace
 
-MatrixTable far_table(const BoxBasis& basis, int degree, int threads) {
+MatrixTable far_table(const BoxBasis& basis, int degree, const DeviceSettings& settings) {
   std::vector<Offset> orders{{0, 1, 2}};
   for (Offset order = orders[0]; std::ranges::next_permutation(order).found;) orders.push_back(order);
   const std::vector<Offset> offsets = distinct_offsets();
   const auto offset_count = static_cast<int>(offsets.size());
 
-  host::Workers workers({.threads = threads});
+  host::Workers workers(settings);
   std::vector<MatrixXd> matrices(offsets.size());
   std::vector<MatrixXd> turns(orders.size());
   workers.run(offset_count + static_cast<int>(orders.size()), [&](int part, int /*worker*/) {

@@ -31,7 +31,7 @@ MatrixTable child_table(const MatrixXd& matrix, bool children_are_targets) {
   return table;
 }
 
-Operators make_operators(int degree, int threads) {
+Operators make_operators(int degree, const DeviceSettings& settings) {
   const BoxBasis basis(degree);
   Operators operators;
   operators.degree = degree;
@@ -44,7 +44,7 @@ Operators make_operators(int degree, int threads) {
   MatrixTable* tables = operators.tables;
   tables[harmonics_to_multipole] = single_matrix(basis.in_harmonics());
   tables[multipole_to_multipole] = child_table(parent_in_child, false);
-  tables[multipole_to_local] = far_table(basis, degree, threads);
+  tables[multipole_to_local] = far_table(basis, degree, settings);
   tables[local_to_local] = child_table(parent_in_child.transpose() / 2, true);  // The unit of length halves.
   tables[local_to_harmonics] = single_matrix(basis.in_harmonics().transpose());
   tables[multipole_to_proxies] = single_matrix(projection);
@@ -54,7 +54,7 @@ Operators make_operators(int degree, int threads) {
 
 }  // namespace
 
-std::shared_ptr<const Operators> laplace_operators(int degree, int threads) {
+std::shared_ptr<const Operators> laplace_operators(int degree, const DeviceSettings& settings) {
   struct Entry {
     std::mutex mutex;
     std::shared_ptr<const Operators> operators;
@@ -62,7 +62,7 @@ std::shared_ptr<const Operators> laplace_operators(int degree, int threads) {
   static std::array<Entry, max_degree + 1> cache;
   Entry& entry = cache.at(degree);
   const std::scoped_lock lock(entry.mutex);
-  if (!entry.operators) entry.operators = std::make_shared<const Operators>(make_operators(degree, threads));
+  if (!entry.operators) entry.operators = std::make_shared<const Operators>(make_operators(degree, settings));
   return entry.operators;
 }
 

@@ -9,6 +9,7 @@
 #include <memory>
 #include <vector>
 
+#include "kernels/device_settings.hpp"
 #include "kernels/matrix_table.hpp"
 
 namespace farfield {
@@ -46,7 +47,7 @@ struct Operators {
   MatrixTable tables[translation_count];
 };
 
-/// Computed once in a process for each degree. The result does not depend on `threads`.
-std::shared_ptr<const Operators> laplace_operators(int degree, int threads);
+/// Computed once in a process for each degree. The result does not depend on the threads.
+std::shared_ptr<const Operators> laplace_operators(int degree, const DeviceSettings& settings);
 
 }  // namespace farfield

@@ -32,6 +32,10 @@ inline int atomic_exchange(int* address, int value) {
   return std::atomic_ref(*address).exchange(value, std::memory_order_relaxed);
 }
 
+inline void atomic_add(int* address, int value) {
+  std::atomic_ref(*address).fetch_add(value, std::memory_order_relaxed);
+}
+
 inline void atomic_max(int* address, int value) {
   int seen = atomic_load(address);
   while (seen < value && !std::atomic_ref(*address).compare_exchange_weak(seen, value)) {

@@ -27,7 +27,7 @@ struct alignas(64) SourceTile {
 
 template <class Real, int Outputs>
 struct TargetGroup {
-  /// As many as the registers hold.
+  /// As many as 16 registers hold.
   static constexpr int size = Outputs == 1 ? 4 : 2;
 
   Real position[3][size];

@@ -20,13 +20,10 @@ namespace farfield::FARFIELD_BACKEND {
 
 #if defined(__AVX512F__)
 inline constexpr int pack_bytes = 64;
-inline constexpr int pack_registers = 32;
 #elif defined(__AVX2__)
 inline constexpr int pack_bytes = 32;
-inline constexpr int pack_registers = 16;
 #else
 inline constexpr int pack_bytes = 16;
-inline constexpr int pack_registers = 16;
 #endif
 
 template <class T, int Lanes>

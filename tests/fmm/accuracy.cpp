@@ -101,8 +101,35 @@ TEST_CASE("clusters in the facing corners of two far boxes raise the degree unti
       facing.targets->push_back({0.5 + 1e-2 * x, 0.25 - 1e-2 * y, 0.25 - 1e-2 * z});
     }
     check_everywhere(facing, [&](const Stats& stats) { repeated += stats.passes > 1; });
+    if (emulated) continue;
+    // Here even the highest degree may fall short, and the direct sum then takes its place.
+    const Solution tightest =
+        solve(facing, {.gradient = true, .tolerance = 1e-12, .method = "fmm", .device = "cpu"});
+    check_promise(facing, Oracle(facing).errors(tightest.field), 1e-12);
   }
   CHECK(repeated > 0);
+}
+
+TEST_CASE("the tolerance holds, and check sees the error, where a few targets hold most of the field") {
+  for (int seed = 0; seed < static_cast<int>(sized(40, 3)); ++seed) {
+    CAPTURE(seed);
+    bench::Random random(seed);
+    Problem scan{bench::make_points("cube", sized(1500, 500), seed),
+                 bench::make_charges(sized(1500, 500), true, seed), Points{}};
+    const Point start = random.in_cube();
+    for (std::size_t step = 0; step < sized(3000, 1000); ++step) {
+      scan.targets->push_back({1 + start[0] + 0.3 * static_cast<double>(step), start[1], start[2]});
+    }
+    const Oracle oracle(scan, scan.targets->size());
+    on_each_device([&](const std::string& device) {
+      const double tolerance = seed % 2 == 0 ? 1e-3 : 1e-5;
+      Plan plan(Laplace{}, {.gradient = true, .tolerance = tolerance, .method = "fmm", .device = device});
+      const Field<double> field = solve(plan, scan).field;
+      const Errors errors = oracle.errors(field);
+      check_promise(scan, errors, tolerance);
+      CHECK(plan.check(field, scan.charges) > std::max(errors.potential, errors.gradient) / 3);
+    });
+  }
 }
 
 TEST_CASE("the direct sum holds the tolerance, with few targets and with many") {
@@ -134,7 +161,7 @@ TEST_CASE("single-precision input gives single-precision results, by either meth
 
   on_each_device([&](const std::string& device) {
     for (const char* method : {"fmm", "direct"}) {
-      for (const double tolerance : {1e-2, 1e-5, 1e-6}) {
+      for (const double tolerance : {1e-2, 1e-4, 1e-6}) {
         const Field<float> field =
             evaluate(Laplace{}, sources, charges,
                      {.gradient = true, .tolerance = tolerance, .method = method, .device = device});

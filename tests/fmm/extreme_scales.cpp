@@ -67,6 +67,28 @@ TEST_CASE("a cloud scaled by 1e-30 or 1e30, or moved by 1e6, and strengths of 1e
   }
 }
 
+TEST_CASE("small charges are not lost beside a huge one that adds nothing") {
+  const std::vector<float> sources = {0, 0, 0, 1, 0, 0, 0, 2, 0};
+  const std::vector<float> target = {0, 0, 0};
+  on_each_device([&](const std::string& device) {
+    for (const std::string method : {"fmm", "direct"}) {
+      const Field<double> field = evaluate(Laplace{}, sources, std::vector{1e40, 1e-30, 1e-30}, target,
+                                           {.tolerance = 1e-3, .method = method, .device = device});
+      CHECK(field.potential[0] * 4 * std::numbers::pi / 1.5e-30 == doctest::Approx(1).epsilon(5e-4));
+    }
+  });
+}
+
+TEST_CASE("check is not fooled by a pair so close that its uncancelled size overflows") {
+  const Problem problem{{{0, 0, 0}, {1e-90, 0, 0}, {1, 0, 0}}, {1, 1, 1}};
+  on_each_device([&](const std::string& device) {
+    Plan plan(Laplace{}, {.gradient = true, .device = device});
+    Field<double> field = solve(plan, problem).field;
+    for (double& component : field.gradient) component *= 2;
+    CHECK(plan.check(field, problem.charges) == doctest::Approx(1));
+  });
+}
+
 TEST_CASE("pairs 1e-9 apart in a unit cloud have the right gradients, and so have all the other points") {
   Problem problem = problem_on("cube", sized(8000, 800), false);
   bench::Random random(3);

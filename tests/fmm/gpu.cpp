@@ -103,14 +103,14 @@ TEST_CASE("no tree data crosses to the host: only records whose size does not de
     CHECK(emulator::counters().device_to_host.count == 2);
     tree_bytes.push_back(emulator::counters().device_to_host.bytes);
     plan.evaluate(resident.charges.span(), resident.field());
-    sum_bytes.push_back(emulator::counters().device_to_host.bytes);
-    CHECK(emulator::counters().host_to_device.count == 0);
+    sum_bytes.push_back(emulator::counters().device_to_host.bytes +
+                        emulator::counters().host_to_device.bytes);
     CHECK(emulator::counters().allocations == 0);
   }
   CHECK(tree_bytes[0] == tree_bytes[1]);
   CHECK(tree_bytes[1] < 160);
-  // The guard reads the field at 32 targets: from the direct sum, from the result, and its uncancelled size.
-  CHECK(std::ranges::max(sum_bytes) < 4000);
+  // The guard chooses a few dozen targets, and reads the result and the direct sum there.
+  CHECK(std::ranges::max(sum_bytes) < 8000);
 }
 
 TEST_CASE("both orders of a GPU's threads give the same bits") {

@@ -53,7 +53,7 @@ TEST_CASE("M2L gives the kernel at every offset, ever better with the degree") {
   for (const int degree :
        emulated ? std::vector{2, 6, 13} : std::vector{2, 3, 6, 10, 13, 18, 22, 26, 30, 34, max_degree}) {
     CAPTURE(degree);
-    const auto operators = laplace_operators(degree, 2);
+    const auto operators = laplace_operators(degree, {.threads = 2});
     const std::vector<Term>& terms = operators->tables[multipole_to_local].terms;
     REQUIRE(terms.size() == 316);
     bench::Random random(degree);
@@ -72,7 +72,7 @@ TEST_CASE("M2L gives the kernel at every offset, ever better with the degree") {
 }
 
 TEST_CASE("M2M moves a charge's expansion from any child to its parent exactly") {
-  const auto operators = laplace_operators(10, 2);
+  const auto operators = laplace_operators(10, {});
   bench::Random random(1);
   for (const Term& term : operators->tables[multipole_to_multipole].terms) {
     const Point in_child = in_box(random);

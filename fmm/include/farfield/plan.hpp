@@ -61,7 +61,7 @@ struct Stats {
 struct Estimate {
   std::string device;
   std::string method;
-  std::size_t bytes = 0;  ///< For the plan; the caller's arrays come on top.
+  std::size_t bytes = 0;  ///< For the plan, given arrays on the host. Those come on top.
 };
 
 class FARFIELD_API Plan {
@@ -72,7 +72,7 @@ class FARFIELD_API Plan {
   ~Plan();
 
   /// Builds the tree, reusing the plan's buffers. Without `targets`, the sources are the targets.
-  /// Refused arguments leave the earlier points in place.
+  /// Bad lengths or values leave the earlier points in place. After a failure in the tree there are none.
   Plan& set_points(Numbers sources, std::optional<Numbers> targets = {});
 
   /// Writes the field into the caller's host or GPU arrays.
@@ -95,7 +95,8 @@ class FARFIELD_API Plan {
   }
 
   /// The error of a `Field` or `FieldView`, measured against a double-precision direct sum at `samples`
-  /// targets: the worse of potential and gradient, in the measure that `tolerance` bounds.
+  /// targets and at some where the field stands out: the worse of potential and gradient, in the measure that
+  /// `tolerance` bounds.
   template <class AnyField>
   [[nodiscard]] double check(const AnyField& field, Numbers charges, std::size_t samples = 256) {
     return check_numbers(field.potential, field.gradient, charges, samples);
