@@ -82,8 +82,11 @@ struct Prominence {
   /// -1 for a target that does not stand out among `slots`.
   [[nodiscard]] constexpr int rank_of(const Squares& squares, int slots) const {
     int rank = -1;
-    for (double bar = 8; rank + 1 < ranks; bar *= 4, ++rank) {
-      if (!(squares.of[0] * slots > bar * total.of[0] || squares.of[1] * slots > bar * total.of[1])) break;
+    double bar = 8;
+    while (rank + 1 < ranks &&
+           (squares.of[0] * slots > bar * total.of[0] || squares.of[1] * slots > bar * total.of[1])) {
+      ++rank;
+      bar *= 4;
     }
     return rank;
   }
