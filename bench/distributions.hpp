@@ -79,8 +79,9 @@ inline Points make_points(const std::string& distribution, std::size_t count, st
       points[index] = random.on_sphere(radius * std::sqrt(random.uniform()), centres[cluster]);
     }
   } else if (distribution == "copies") {
-    for (std::size_t index = 0; index < count; ++index)
+    for (std::size_t index = 0; index < count; ++index) {
       points[index] = index % 2 == 0 ? random.in_cube() : points[0];
+    }
   } else if (distribution == "outlier") {
     for (Point& point : points) point = random.in_cube();
     if (count > 0) points[count / 2] = {-1e12, 3e11, 7e11};

@@ -28,8 +28,9 @@ std::vector<Place> cpu_places() {
   }
 #endif
 #ifdef FARFIELD_WITH_AVX2
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     places.push_back({&cpu_avx2::backend, -1, "avx2"});
+  }
 #endif
   places.push_back({&cpu_baseline::backend, -1, "baseline"});
   return places;
@@ -41,8 +42,9 @@ Place gpu_place(int ordinal) { return {gpus().backend, ordinal, ""}; }
 std::size_t host_memory() {
   static const std::size_t machine = [] {
     std::size_t bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-    if (std::size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit)
+    if (std::size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
       bytes = std::min(bytes, limit);
+    }
     return bytes;
   }();
   rlimit process{};

@@ -149,12 +149,15 @@ class Plan::State {
   [[nodiscard]] Size check_arrays(Numbers charges, Numbers potential, Numbers gradient) const {
     const std::optional<Size> size = this->size();
     if (!size) refuse("the plan has no points; call set_points first");
-    if (charges.size != size->sources)
+    if (charges.size != size->sources) {
       refuse("charges has {} numbers, but there are {} sources", charges.size, size->sources);
-    if (potential.size != size->targets)
+    }
+    if (potential.size != size->targets) {
       refuse("potential has {} numbers, but there are {} targets", potential.size, size->targets);
-    if (!options.gradient && gradient.size > 0)
+    }
+    if (!options.gradient && gradient.size > 0) {
       refuse("gradient is given, but the plan's options do not ask for it");
+    }
     if (options.gradient && gradient.size != 3 * size->targets) {
       refuse("gradient has {} numbers; it needs three for each of {} targets", gradient.size, size->targets);
     }

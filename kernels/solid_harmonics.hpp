@@ -115,8 +115,9 @@ struct SolidHarmonics {
         }
       }
       FARFIELD_UNROLL
-      for (int part = 0; part < parts; ++part)
+      for (int part = 0; part < parts; ++part) {
         total[part] += real_sum[part] * cosine + imaginary_sum[part] * sine;
+      }
       across[0] += real_sum[0] * cosine_slope + imaginary_sum[0] * sine_slope;
       across[1] += imaginary_sum[0] * cosine_slope - real_sum[0] * sine_slope;
       cosine_slope = static_cast<Real>(m + 1) * cosine;

@@ -18,8 +18,9 @@ inline void find_neighbours(Device& device, Range level, const Box* boxes, int* 
         const Relative place = relative_to_parent(octant, step_along(direction, 0), step_along(direction, 1),
                                                   step_along(direction, 2));
         const int uncle = neighbours[int64_t{parent} * directions + place.direction];
-        if (uncle >= 0 && (boxes[uncle].children() >> place.octant & 1) != 0)
+        if (uncle >= 0 && (boxes[uncle].children() >> place.octant & 1) != 0) {
           found = boxes[uncle].child(place.octant);
+        }
       }
       neighbours[int64_t{box} * directions + direction] = found;
       if (found >= 0 && boxes[found].is_leaf()) leaves |= 1U << direction;

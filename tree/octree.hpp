@@ -95,8 +95,9 @@ class Octree {
 
   void launch_build(Device& device, const Clouds& clouds, TreeShape shape, const TreeRoom& room) {
     SortArrays point_sorts[2];
-    for (int kind = 0; kind < clouds.kinds; ++kind)
+    for (int kind = 0; kind < clouds.kinds; ++kind) {
       point_sorts[kind] = point_sorts_[kind].reserve(device, clouds.of[kind].count);
+    }
     const Subdivision work = reserve_subdivision(device, clouds, shape, room, point_sorts);
     BuildState* state = work.state;
     subdivide(device, work, room);

@@ -81,8 +81,9 @@ inline SortedPoints sort_points(Device& device, const Subdivision& work, int kin
   device.sort("sort points", arrays, cloud.count, std::bit_width(static_cast<unsigned>(work.box_room)));
   device.for_each("store points", {cloud.count}, [=] FARFIELD_DEVICE(int slot) {
     if (status->boxes == 0) return;
-    if (slot < cloud.count - prefetch_distance)
+    if (slot < cloud.count - prefetch_distance) {
       cloud.coordinates.prefetch(3 * int64_t{arrays.values[slot + prefetch_distance]});
+    }
     const int rank = arrays.keys[slot];
     const int point = leaf_begin[rank] + (slot - boxes[order.boxes[rank]].points[kind].begin);
     arrays.keys[slot] = std::min(point, leaf_begin[rank + 1] - 1);

@@ -50,8 +50,9 @@ FARFIELD_INLINE Round plan_round(RootSize root, int level, int open, int cell_bu
                                  int targets) {
   if (open == 0) return {};
   int span = 1;
-  while (span < max_span && level + span < max_level && (int64_t{open} << 3 * (span + 1)) <= cell_budget)
+  while (span < max_span && level + span < max_level && (int64_t{open} << 3 * (span + 1)) <= cell_budget) {
     ++span;
+  }
   Round round{level, span, open, open << 3 * span, 0, {sources, targets}};
   round.nodes = round.first_node(span) + round.cells;
   round.cell_width = root.half_width(level + span - 1);

@@ -160,8 +160,9 @@ FARFIELD_INLINE void link_children(const Subdivision& work, const Round& round, 
   for (int kind = 0; kind < 2; ++kind) {
     unsigned octants = 0;
     for (int octant = 0; octant < 8; ++octant) {
-      if (work.cell_counts().points(round, kind, {node.depth + 1, 8 * node.code + octant}).size() > 0)
+      if (work.cell_counts().points(round, kind, {node.depth + 1, 8 * node.code + octant}).size() > 0) {
         octants |= 1U << octant;
+      }
     }
     box.children_with[kind] = static_cast<std::uint8_t>(octants);
   }
@@ -182,8 +183,9 @@ inline void make_boxes(Device& device, const Subdivision& work) {
     const Node node = round.node(number);
     const int index = work.box_of(round, node);
     if (node.depth > 0) write_box(work, round, node, index);
-    if (node.depth < round.span && work.cell_counts().splits(round, node))
+    if (node.depth < round.span && work.cell_counts().splits(round, node)) {
       link_children(work, round, node, work.boxes[index]);
+    }
   });
 }
 
@@ -243,13 +245,15 @@ inline void subdivide(Device& device, Subdivision work, const TreeRoom& room) {
   const int level_room = room.levels;
   device.for_each("finish levels", {1}, [=] FARFIELD_DEVICE(int /*index*/) {
     TreeStatus& status = state->status;
-    if (status.outcome == Outcome::complete && status.levels > level_room)
+    if (status.outcome == Outcome::complete && status.levels > level_room) {
       status.outcome = Outcome::needs_levels;
+    }
     if (state->round.open > 0) status.outcome = Outcome::needs_rounds;
     const bool complete = status.outcome == Outcome::complete;
     if (!complete) status.boxes = 0;
-    for (int level = complete ? status.levels : 0; level <= level_room; ++level)
+    for (int level = complete ? status.levels : 0; level <= level_room; ++level) {
       state->level_begin[level] = status.boxes;
+    }
   });
 }
 

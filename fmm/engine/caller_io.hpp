@@ -34,8 +34,9 @@ class CallerIo {
       const int point = bounds.first_bad - (target ? clouds.of[0].count : 0);
       for (int axis = 0; axis < 3; ++axis) {
         const double value = element(clouds.of[target ? 1 : 0].coordinates, 3 * int64_t{point} + axis);
-        if (!(std::fabs(value) <= max_coordinate))
+        if (!(std::fabs(value) <= max_coordinate)) {
           refuse_value(target ? "targets" : "sources", point, value, max_coordinate);
+        }
       }
     }
     return bounds;
@@ -48,8 +49,9 @@ class CallerIo {
     const InputArray array = input(0, charges);
     summarise_charges(device_, array, static_cast<int>(charges.size), charge_summary_.reserve(device_, 1));
     const ChargeSummary summary = read(device_, charge_summary_.data());
-    if (summary.first_bad != INT_MAX)
+    if (summary.first_bad != INT_MAX) {
       refuse_value("charges", summary.first_bad, element(array, summary.first_bad), DBL_MAX);
+    }
     std::frexp(std::max(summary.most_positive, -summary.most_negative), &sum.charge_exponent);
     sum.charges_fit_single = std::ldexp(summary.least_size, -sum.charge_exponent) > 0x1p-80;
     sum.one_sign = summary.most_positive == 0 || summary.most_negative == 0;
@@ -84,8 +86,9 @@ class CallerIo {
     const ResultSummary summary = read(device_, result_summary_.data());
     for (int quantity = 0; quantity < quantities; ++quantity) {
       const char* name = quantity == 0 ? "potential" : "gradient";
-      if (summary.first_overflow[quantity] != INT_MAX)
+      if (summary.first_overflow[quantity] != INT_MAX) {
         refuse_overflow(name, summary.first_overflow[quantity], results.single);
+      }
       // Subnormal numbers are evenly spaced, so each target may be off by that spacing whatever its size.
       const double spacing = results.single ? FLT_TRUE_MIN : DBL_TRUE_MIN;
       const double largest =

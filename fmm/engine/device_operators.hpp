@@ -41,8 +41,9 @@ class DeviceOperators {
       view.row_length = round_up(harmonic_count(operators.degree), row_alignment);
       view.proxy_count = sample_count(operators.degree);
       view.proxy_row_length = round_up(view.proxy_count, row_alignment);
-      for (int axis = 0; axis < 3; ++axis)
+      for (int axis = 0; axis < 3; ++axis) {
         view.proxies.axis[axis] = upload(device, proxy_axes[axis], operators.proxy_axes[axis]);
+      }
       view.recurrence = upload(device, recurrence, rounded(harmonic_recurrence(operators.degree)));
 
       const int sign_stride = std::max(view.row_length, view.proxy_row_length);

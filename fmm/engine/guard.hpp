@@ -26,6 +26,14 @@ struct GuardRecord {
   ChargeSquares charges;
 };
 
+template <int Outputs>
+void square_sample(Device& device, const StoredField& field, int samples, Squares* total) {
+  const auto squares_of = [=] FARFIELD_DEVICE(int sample) {
+    return squares_at<Outputs>(field, sample_index(field.targets.members, sample, samples));
+  };
+  device.reduce("square sample", samples, squares_of, total);
+}
+
 inline void square_charges(Device& device, const Sum& sum, ChargeSquares* squares) {
   const double* charges = sum.charges;
   const auto square_of = [=] FARFIELD_DEVICE(int source) {
@@ -43,12 +51,13 @@ class Guard {
                    int degree) {
     const StoredField field{sum.targets, sum.field};
     const int samples = std::min(sum.targets.members, norm_samples);
-    sum_squares<Pair::outputs>(device, field, samples, &record_.reserve(device, 1)->sampled_field);
+    square_sample<Pair::outputs>(device, field, samples, &record_.reserve(device, 1)->sampled_field);
     square_charges(device, sum, &record_.data()->charges);
     probes.survey(device, field);
     const GuardRecord record = read(device, record_.data());
-    for (int quantity = 0; quantity < 2; ++quantity)
+    for (int quantity = 0; quantity < 2; ++quantity) {
       sampled_size_[quantity] = std::sqrt(record.sampled_field.of[quantity] / samples);
+    }
 
     const auto shares_at = [&](int count, double enough) {
       probes.compare(device, sum, charge_in, field, count, direct_accuracy(tolerance, false));

@@ -48,8 +48,9 @@ struct SumMoments : LeafPass<Real, Basis> {
       for (int pack = 0; pack < packs; ++pack) {
         const Run run{first + pack * team.width, sources.end};
         FARFIELD_UNROLL
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < 3; ++axis) {
           position[axis][pack] = team.read(this->sum.sources.points.axis[axis], run, frame.along(axis));
+        }
         charge[pack] = team.read(this->sum.charges, run, Unchanged{});
       }
       this->basis.moments(position, charge,

@@ -48,19 +48,10 @@ template <int Outputs, class AnyField>
 FARFIELD_INLINE Squares squares_at(const AnyField& field, int slot) {
   Squares squares;
   FARFIELD_UNROLL
-  for (int output = 0; output < Outputs; ++output)
+  for (int output = 0; output < Outputs; ++output) {
     squares.of[quantity_of(output)] += field(slot, output) * field(slot, output);
+  }
   return squares;
-}
-
-/// Over `count` slots, evenly spread.
-template <int Outputs, class AnyField>
-void sum_squares(Device& device, const AnyField& field, int count, Squares* total) {
-  const int slots = field.targets.members;
-  const auto squares_of = [=] FARFIELD_DEVICE(int index) {
-    return squares_at<Outputs>(field, count == slots ? index : sample_index(slots, index, count));
-  };
-  device.reduce("sum squares", count, squares_of, total);
 }
 
 /// A target stands out from 8 times the mean square, and gains a rank with each further factor of 4.
@@ -96,7 +87,8 @@ template <int Outputs, class AnyField>
 void find_prominent(Device& device, const AnyField& field, Prominence* found) {
   const int slots = field.targets.members;
   device.clear(found, 1);
-  sum_squares<Outputs>(device, field, slots, &found->total);
+  const auto squares_of = [=] FARFIELD_DEVICE(int slot) { return squares_at<Outputs>(field, slot); };
+  device.reduce("square field", slots, squares_of, &found->total);
   device.for_each("prominent targets", {slots}, [=] FARFIELD_DEVICE(int slot) {
     const int rank = found->rank_of(squares_at<Outputs>(field, slot), slots);
     if (rank < 0) return;
@@ -116,8 +108,9 @@ struct ProbeChoice {
 inline ProbeChoice choose_probes(const Prominence& prominence, int slots, int even) {
   ProbeChoice choice;
   choice.even = std::min(even, slots);
-  for (int probe = 0; probe < choice.even; ++probe)
+  for (int probe = 0; probe < choice.even; ++probe) {
     choice.slots.push_back(sample_index(slots, probe, choice.even));
+  }
   choice.weights.assign(choice.even, 1.0 / choice.even);
   for (int rank = 0; rank < Prominence::ranks && choice.even < slots; ++rank) {
     int picked = 0;
@@ -126,9 +119,10 @@ inline ProbeChoice choose_probes(const Prominence& prominence, int slots, int ev
       choice.slots.push_back(static_cast<int>((pick - 1) * Prominence::unshuffle & Prominence::slot_bits));
       ++picked;
     }
-    if (picked > 0)
+    if (picked > 0) {
       choice.weights.resize(choice.slots.size(),
                             static_cast<double>(prominence.counts[rank]) / slots / picked);
+    }
   }
   return choice;
 }

@@ -20,10 +20,12 @@ void gather_probes(Device& device, const AnyField& field, const int* slots, cons
   device.for_each("gather probes", {probes.count}, [=] FARFIELD_DEVICE(int probe) {
     const int point = field.targets.point(slots[probe]);
     FARFIELD_UNROLL
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       probes.points.axis[axis][probe] = field.targets.points.axis[axis][point];
-    for (int output = 0; output < Outputs; ++output)
+    }
+    for (int output = 0; output < Outputs; ++output) {
       values[int64_t{output} * probes.count + probe] = field(slots[probe], output);
+    }
   });
 }
 
@@ -41,8 +43,9 @@ inline void list_members(Device& device, const SlotCharges& charge_in, PointArra
     if (charges != nullptr) {
       charges[slot] = charge_in(slot);
       FARFIELD_UNROLL
-      for (int axis = 0; axis < 3; ++axis)
+      for (int axis = 0; axis < 3; ++axis) {
         points.axis[axis][slot] = sources.points.axis[axis][sources.point(slot)];
+      }
     }
     return ChargeTotal{charge_in(slot)};
   };
@@ -103,8 +106,9 @@ class Probes {
   /// What some of the probes say of the root mean square over all targets.
   [[nodiscard]] double estimate(const std::vector<double>& lengths, Run probes) const {
     double norm = 0;
-    for (int probe = probes.begin; probe < probes.end; ++probe)
+    for (int probe = probes.begin; probe < probes.end; ++probe) {
       norm = std::hypot(norm, std::sqrt(choice_.weights[probe]) * lengths[probe]);
+    }
     return norm;
   }
 
@@ -149,8 +153,9 @@ class Probes {
   void discount_prominent(const ProbeLengths& found) {
     for (int probe = 0; probe < choice_.even && prominent().size() > 0; ++probe) {
       Squares squares;
-      for (int quantity = 0; quantity < quantities; ++quantity)
+      for (int quantity = 0; quantity < quantities; ++quantity) {
         squares.of[quantity] = found[quantity][probe] * found[quantity][probe];
+      }
       if (prominence_.rank_of(squares, target_slots_) >= 0) choice_.weights[probe] = 0;
     }
   }

@@ -25,8 +25,9 @@ std::vector<GaussNode> positive_gauss_nodes(int count) {
     for (int step = 0; step < 8; ++step) {
       double lower = 1;
       double value = x;
-      for (int n = 2; n <= count; ++n)
+      for (int n = 2; n <= count; ++n) {
         lower = std::exchange(value, ((2 * n - 1) * x * value - (n - 1) * lower) / n);
+      }
       slope = count * (x * value - lower) / (x * x - 1);
       x -= value / slope;
     }

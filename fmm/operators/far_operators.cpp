@@ -112,8 +112,9 @@ MatrixTable far_table(const BoxBasis& basis, int degree, const DeviceSettings& s
       matrices[part] = far_matrix(basis, offsets[part]);
     } else {
       PointRows moved(basis.samples().rows(), 3);
-      for (int axis = 0; axis < 3; ++axis)
+      for (int axis = 0; axis < 3; ++axis) {
         moved.col(orders[part - offset_count][axis]) = basis.samples().col(axis);
+      }
       turns[part - offset_count] = basis.after_map(moved);
     }
   });

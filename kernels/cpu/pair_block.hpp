@@ -52,8 +52,9 @@ class BlockSummer {
         for (auto& row : tile_.field) std::fill_n(row, round_up(tile_.count, lanes<Real>), Real{0});
       }
       const Run part = part_of(groups, stretch, stretches);
-      for (int group = part.begin; group < part.end; ++group)
+      for (int group = part.begin; group < part.end; ++group) {
         sum_group(block_.targets.begin + group * Group::size);
+      }
       if constexpr (std::is_same_v<Result, double>) return_mutual_field();
     }
     tile_.count = mutual_count_ = mutual_run_count_ = 0;
@@ -118,13 +119,15 @@ class BlockSummer {
       for (std::uint64_t bits = pack->bits; bits != 0; bits &= bits - 1) {
         const int t = std::countr_zero(bits) / lanes<Real>;
         const int slot = pack->first_source + std::countr_zero(bits) % lanes<Real>;
-        if (t < count && tile_.index[slot] >= 0)
+        if (t < count && tile_.index[slot] >= 0) {
           add_close_pair(first + t, tile_.index[slot], slot < mutual_count_);
+        }
       }
     }
     for (int k = 0; k < outputs; ++k) {
-      for (int t = 0; t < count; ++t)
+      for (int t = 0; t < count; ++t) {
         field(k)[first + t] += static_cast<Result>(group.field[k][t] * gain_[k]);
+      }
     }
   }
 

@@ -71,11 +71,13 @@ void sum_pairs_in(Device& device, const Work& work, const PairArrays<Charge, Res
     const Run items{first_item(part), first_item(part + 1)};
     if (items.size() == 0) return;
     Run owned;
-    if (work.mutual)
+    if (work.mutual) {
       owned = {work.block(items.begin, 0).targets.begin, work.block(items.end - 1, 0).targets.end};
+    }
     BlockSummer<Pair, Real, Charge, Result> summer(arrays, accuracy, workers, worker);
-    for (int item = items.begin; item < items.end && !summer.stopped(); ++item)
+    for (int item = items.begin; item < items.end && !summer.stopped(); ++item) {
       sum_item(summer, work, item, owned);
+    }
   });
 }
 

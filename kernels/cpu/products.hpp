@@ -100,8 +100,9 @@ class TermMultiplier {
       const Matrix& matrix = table.matrices[table.terms[index].matrix];
       first_size_ = std::max(first_size_, matrix.inputs * round_up(matrix.width, row_alignment));
       second_size_ = std::max(second_size_, matrix.width * round_up(matrix.outputs, row_alignment));
-      if (matrix.outputs > 0)
+      if (matrix.outputs > 0) {
         middle_stride_ = std::max(middle_stride_, round_up(matrix.width, row_alignment));
+      }
     }
   }
 
@@ -126,8 +127,9 @@ class TermMultiplier {
                                     table_.values + matrix.second, matrix.width, matrix.outputs, nullptr,
                                     signs);
     Real* middle[batch_rows];
-    for (int row = 0; row < batch_rows; ++row)
+    for (int row = 0; row < batch_rows; ++row) {
       middle[row] = middle_rows + row * round_up(matrix.width, lanes<Real>) * !dense;
+    }
     for (int row = 0; row < count; row += batch_rows) {
       const int rows = std::min(batch_rows, count - row);
       if (dense) {
@@ -197,8 +199,9 @@ void add_products(Device& device, const char* /*name*/, const Work& work) {
     const Run groups = part_of(count, patch, patches);
     int targets[patch_rows];
     for (int octant = 0, slot = 0; octant < table.octants; ++octant) {
-      for (int group = groups.begin; group < groups.end; ++group)
+      for (int group = groups.begin; group < groups.end; ++group) {
         targets[slot++] = local.target(begin + group, octant);
+      }
     }
     LeadingSums<Real, patch_rows> leading(local.targets, local.target_stride, targets,
                                           groups.size() * table.octants);

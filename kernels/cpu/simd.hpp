@@ -85,8 +85,9 @@ FARFIELD_INLINE Real sum_lanes(Vector<Real, Lanes> value) {
 
 template <class V>
 FARFIELD_INLINE V divide_by_sqrt(V value) {
-  for (unsigned lane = 0; lane < sizeof(V) / sizeof(value[0]); ++lane)
+  for (unsigned lane = 0; lane < sizeof(V) / sizeof(value[0]); ++lane) {
     value[lane] = 1 / std::sqrt(value[lane]);
+  }
   return value;
 }
 
@@ -129,8 +130,9 @@ FARFIELD_INLINE V estimate(V x) {
 template <class V>
 FARFIELD_INLINE unsigned lanes_above(V a, V b) {
   unsigned bits = 0;
-  for (unsigned lane = 0; lane < sizeof(V) / sizeof(a[0]); ++lane)
+  for (unsigned lane = 0; lane < sizeof(V) / sizeof(a[0]); ++lane) {
     bits |= unsigned{a[lane] > b[lane]} << lane;
+  }
   return bits;
 }
 #endif

@@ -172,8 +172,9 @@ FARFIELD_INLINE void sum_target_tile(const Work& work, const PairBlock& block, R
     __syncthreads();
     for (int target = thread; target < targets.size(); target += pair_threads) {
       double sum = 0;
-      for (int part = 0; part < slices; ++part)
+      for (int part = 0; part < slices; ++part) {
         sum += shared.sums[target / columns][part * columns + target % columns];
+      }
       auto& result = work.field[k * work.field_stride + block.field_shift + targets.begin + target];
       result += static_cast<std::remove_reference_t<decltype(result)>>(
           sum * integer_power(block.gain, Pair::length_power(k)));
@@ -193,8 +194,9 @@ __global__ void __launch_bounds__(pair_threads, pair_blocks<Pair, Real>) pair_ke
   for (int part = 0, parts = work.parts(item); part < parts; ++part) {
     const PairBlock block = work.block(item, part);
     int source_count = 0;
-    for (int64_t run = block.first_run; run < block.last_run; ++run)
+    for (int64_t run = block.first_run; run < block.last_run; ++run) {
       source_count += work.run(block, run).points.size();
+    }
     for (int first = block.targets.begin; first < block.targets.end && source_count > 0;
          first += tile_targets) {
       sum_target_tile<Pair, Real>(work, block, {first, std::min(first + tile_targets, block.targets.end)},

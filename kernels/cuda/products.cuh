@@ -134,8 +134,9 @@ __global__ void __launch_bounds__(product_threads, 2) product_kernel(Work work) 
         if (staged == thread_in_block() / warp_size) {
           const int source = row >= 0 ? work.source(group, octant, term) : -1;
           Real sum[strip_width] = {};
-          if (source >= 0)
+          if (source >= 0) {
             multiply_strip(table, {index, column}, work.sources + int64_t{source} * work.source_stride, sum);
+          }
           FARFIELD_UNROLL
           for (int c = 0; c < strip_width; ++c) shared.middle[staged][c][lane_in_warp()] = sum[c];
           if (lane_in_warp() == 0) shared.strips[staged] = {index, column};

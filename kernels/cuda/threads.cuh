@@ -48,8 +48,9 @@ __global__ void count_keys_kernel(Range range, const Key* keys, int* counts) {
   for (int64_t index = thread_in_grid(); index - lane_in_warp() < end; index += threads_in_grid()) {
     const Key key = index < end ? keys[index] : -1;
     const unsigned peers = __match_any_sync(whole_warp, key);
-    if (key >= 0 && lane_in_warp() == __ffs(static_cast<int>(peers)) - 1)
+    if (key >= 0 && lane_in_warp() == __ffs(static_cast<int>(peers)) - 1) {
       atomicAdd(counts + key, __popc(peers));
+    }
   }
 }
 

@@ -10,8 +10,9 @@ namespace {
 template <class T>
 std::vector<std::array<T, 3>> in_precision(const Points& points) {
   std::vector<std::array<T, 3>> result;
-  for (const auto& [x, y, z] : points)
+  for (const auto& [x, y, z] : points) {
     result.push_back({static_cast<T>(x), static_cast<T>(y), static_cast<T>(z)});
+  }
   return result;
 }
 
@@ -153,8 +154,9 @@ TEST_CASE("single-precision input gives single-precision results, by either meth
   for (Point& point : points) point[1] += 1000;
   const auto sources = in_precision<float>(points);
   std::vector<float> charges;
-  for (const double charge : bench::make_charges(points.size(), true))
+  for (const double charge : bench::make_charges(points.size(), true)) {
     charges.push_back(static_cast<float>(charge));
+  }
   Problem problem{{}, {charges.begin(), charges.end()}};
   for (const auto& [x, y, z] : sources) problem.sources.push_back({x, y, z});
   const Oracle oracle(problem, points.size());

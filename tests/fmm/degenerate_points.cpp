@@ -74,8 +74,9 @@ TEST_CASE("many copies of one point among as many others are right, and stored o
 
 TEST_CASE("points that are each repeated a few times are right") {
   Problem problem = problem_on("cube", sized(6000, 600));
-  for (std::size_t index = 0; index < problem.sources.size(); ++index)
+  for (std::size_t index = 0; index < problem.sources.size(); ++index) {
     problem.sources[index] = problem.sources[index / 5 * 5];
+  }
   check_everywhere(problem);
 }
 

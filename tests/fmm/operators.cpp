@@ -14,8 +14,9 @@ using Row = std::vector<double>;
 Row times(const Row& row, const double* values, int inputs, int columns) {
   Row result(columns);
   for (int input = 0; input < inputs; ++input) {
-    for (int column = 0; column < columns; ++column)
+    for (int column = 0; column < columns; ++column) {
       result[column] += row[input] * values[input * columns + column];
+    }
   }
   return result;
 }
@@ -25,8 +26,9 @@ Row translate(const Operators& operators, Translation translation, const Term& t
   const Matrix& matrix = table.matrices[term.matrix];
   const auto reflect = [&] {
     row.resize(operators.parities.size());
-    for (std::size_t k = 0; k < row.size(); ++k)
+    for (std::size_t k = 0; k < row.size(); ++k) {
       row[k] *= reflection_sign(operators.parities[k], term.reflection);
+    }
   };
   reflect();
   row = times(row, &table.values[matrix.first], matrix.inputs, matrix.width);

@@ -27,8 +27,9 @@ TEST_CASE("the first harmonics are the textbook polynomials") {
   const double expected[] = {
       1, y, z, x, 2 * x * y, y * z, z * z - (x * x + y * y + z * z) / 3, x * z, x * x - y * y};
   const std::vector<double> values = values_at({x, y, z});
-  for (int index = 0; index < 9; ++index)
+  for (int index = 0; index < 9; ++index) {
     CHECK(values[index] == doctest::Approx(expected[index]).epsilon(1e-14));
+  }
 }
 
 TEST_CASE(

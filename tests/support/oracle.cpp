@@ -21,8 +21,9 @@ Oracle::Oracle(const Problem& problem, std::size_t most) {
     Wide sizes[2] = {};
     for (std::size_t source = 0; source < problem.sources.size(); ++source) {
       Wide apart[3];
-      for (int axis = 0; axis < 3; ++axis)
+      for (int axis = 0; axis < 3; ++axis) {
         apart[axis] = Wide{targets[sample.target][axis]} - problem.sources[source][axis];
+      }
       const Wide distance2 = apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2];
       if (distance2 == 0) continue;
       const Wide inverse = 1 / std::sqrt(distance2);
@@ -36,8 +37,9 @@ Oracle::Oracle(const Problem& problem, std::size_t most) {
       sizes[0] += green;
       sizes[1] += green * inverse;
     }
-    for (int k = 0; k < 2; ++k)
+    for (int k = 0; k < 2; ++k) {
       sample.uncancelled[k] = std::max(std::sqrt(squares[k]), std::fabs(mean) * sizes[k]);
+    }
     samples_.push_back(sample);
   }
 }

@@ -50,8 +50,9 @@ long double reach(const Snapshot& tree, const Snapshot::Box& box, int kind, int 
 
 long double least_reach(const Snapshot& tree, const Snapshot::Box& box, int kind, Snapshot::Span points) {
   long double least = HUGE_VAL;
-  for (int point = points.begin; point < points.end; ++point)
+  for (int point = points.begin; point < points.end; ++point) {
     least = std::min(least, reach(tree, box, kind, point));
+  }
   return least;
 }
 
@@ -62,8 +63,9 @@ void check_points(const TreeRequest& request, const Snapshot& tree) {
     REQUIRE(tree.point_of[kind].size() == given.size());
     CHECK(tree.boxes[0].points[kind] == Snapshot::Span{0, static_cast<int>(tree.stored[kind][0].size())});
     for (std::size_t member = 0; member < given.size(); ++member) {
-      for (int axis = 0; axis < 3; ++axis)
+      for (int axis = 0; axis < 3; ++axis) {
         misplaced += tree.stored[kind][axis].at(tree.point_of[kind][member]) != given[member][axis];
+      }
     }
   }
   CHECK(misplaced == 0);
@@ -81,8 +83,9 @@ void check_boxes(const TreeRequest& request, const Snapshot& tree) {
                                   box.level != tree.boxes[box.parent].level + 1);
     for (int kind = 0; kind < 2; ++kind) {
       overfull += box.leaf && box.points[kind].end - box.points[kind].begin > request.leaf_size;
-      for (int point = box.points[kind].begin; point < box.points[kind].end; ++point)
+      for (int point = box.points[kind].begin; point < box.points[kind].end; ++point) {
         outside += reach(tree, box, kind, point) > 1;
+      }
     }
   }
   CHECK(outside == 0);
@@ -99,10 +102,12 @@ void check_meetings(const TreeRequest& request, const Snapshot& tree) {
   int too_close = 0;
   for (const Snapshot::Meeting& meeting : tree.meetings) {
     const Snapshot::Box& box = tree.boxes[meeting.target_box];
-    if (meeting.way == Way::far || meeting.way == Way::to_proxies)
+    if (meeting.way == Way::far || meeting.way == Way::to_proxies) {
       too_close += least_reach(tree, box, 0, meeting.sources) < 3;
-    if (meeting.source_box >= 0)
+    }
+    if (meeting.source_box >= 0) {
       too_close += least_reach(tree, tree.boxes[meeting.source_box], 1, box.points[1]) < 3;
+    }
     for (int target = box.points[1].begin; target < box.points[1].end; ++target) {
       for (int source = meeting.sources.begin; source < meeting.sources.end; ++source) {
         ++times[target * sources + source];

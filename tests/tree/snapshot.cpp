@@ -29,8 +29,9 @@ void for_each_entry(Device& device, const List<Entry>& list, const int* listed, 
   const std::vector<int64_t> bookmarks = download(device, list.bookmarks, rows + 1);
   const std::vector<Entry> entries = download(device, list.entries, bookmarks.back());
   for (int row = 0; row < rows; ++row) {
-    for (int64_t entry = bookmarks[row]; entry < bookmarks[row + 1]; ++entry)
+    for (int64_t entry = bookmarks[row]; entry < bookmarks[row + 1]; ++entry) {
       visit(boxes[row], entries[entry]);
+    }
   }
 }
 
@@ -51,14 +52,16 @@ void copy_boxes(Device& device, const Tree& tree, Snapshot& snapshot) {
 }
 
 void copy_stored_points(Device& device, const SortedPoints& points, int kind, Snapshot& snapshot) {
-  for (int axis = 0; axis < 3; ++axis)
+  for (int axis = 0; axis < 3; ++axis) {
     snapshot.stored[kind][axis] = download(device, points.points.axis[axis], points.count);
+  }
   const std::vector<int> members = download(device, points.member_in, points.members);
   const std::vector<int> merged =
       download(device, points.point_in, points.point_in != nullptr ? points.members : 0);
   snapshot.point_of[kind].assign(points.members, -1);
-  for (int slot = 0; slot < points.members; ++slot)
+  for (int slot = 0; slot < points.members; ++slot) {
     snapshot.point_of[kind][members[slot]] = merged.empty() ? slot : merged[slot];
+  }
 }
 
 void copy_meetings(Device& device, const Tree& tree, const std::vector<Term>& far_terms, Snapshot& snapshot) {

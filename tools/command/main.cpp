@@ -23,8 +23,9 @@ ExitStatus run(int argc, const char* const* argv) {
   const bool json = std::any_of(argv, argv + argc, [](std::string_view word) { return word == "--json"; });
   try {
     const ExitStatus status = run_command_line(argc, argv);
-    if (!std::cout.flush())
+    if (!std::cout.flush()) {
       throw std::runtime_error("standard output could not be written; is the disk full?");
+    }
     return status;
   } catch (const std::invalid_argument& error) {
     return fail(ExitStatus::bad_input, error.what(), json);

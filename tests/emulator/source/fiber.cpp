@@ -41,8 +41,9 @@ void Fiber::restart() {
 void Fiber::switch_to(Fiber& next) {
   if (&next == this) return;
   successor_ = &next;
-  if (sanitizer_present())
+  if (sanitizer_present()) {
     __sanitizer_start_switch_fiber(&fake_stack_, next.stack_bottom_, next.stack_bytes_);
+  }
   arrive(context::jump_fcontext(next.context_, this));
 }
 

@@ -113,8 +113,9 @@ cudaError_t emulator::detail::use_temporary_storage(void* storage, std::size_t g
     return fail(cudaErrorInvalidValue, "the temporary storage has " + std::to_string(given_bytes) +
                                            " bytes, and needs " + std::to_string(needed_bytes));
   }
-  if (const cudaError_t error = check_device_bytes("the temporary storage", storage, given_bytes))
+  if (const cudaError_t error = check_device_bytes("the temporary storage", storage, given_bytes)) {
     return error;
+  }
   const DeviceAccess access;
   fill_with_garbage(storage, needed_bytes);
   return cudaSuccess;

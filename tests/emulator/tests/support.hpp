@@ -100,8 +100,9 @@ inline Ending run_in_child(const std::function<void()>& body) {
   close(ends[1]);
   Ending ending{};
   char buffer[4096];
-  for (ssize_t bytes = 0; (bytes = read(ends[0], buffer, sizeof(buffer))) > 0;)
+  for (ssize_t bytes = 0; (bytes = read(ends[0], buffer, sizeof(buffer))) > 0;) {
     ending.errors.append(buffer, bytes);
+  }
   close(ends[0]);
   waitpid(child, &ending.status, 0);
   return ending;
