@@ -67,9 +67,10 @@ Recipe recipe_for(double tolerance, bool gradient) {
   return recipe;
 }
 
-Recipe widened(Recipe recipe, int levels, int widest_gap) {
+Recipe widened(Recipe recipe, bool charges_fit_single, int levels, int widest_gap) {
   // In box units a gradient falls by 4 with each level, and a pair's `1 / r^3` by 8 with each level of gap.
-  if (is_single(recipe.accuracy) && (levels > 56 || widest_gap > 30)) recipe.accuracy = Accuracy::extended;
+  const bool fits_single = charges_fit_single && levels <= 56 && widest_gap <= 30;
+  if (is_single(recipe.accuracy) && !fits_single) recipe.accuracy = Accuracy::extended;
   if (widest_gap > 56) recipe.accuracy = Accuracy::unbounded;
   return recipe;
 }

@@ -35,8 +35,9 @@ struct Recipe {
 /// The recipe whose error on ordinary points is a few times below `tolerance`.
 Recipe recipe_for(double tolerance, bool gradient);
 
-/// The same, with a number type whose range holds a tree of this depth and these steps between levels.
-Recipe widened(Recipe recipe, int levels, int widest_gap);
+/// The same, with a number type whose range holds these charges, a tree of this depth, and these steps
+/// between levels.
+Recipe widened(Recipe recipe, bool charges_fit_single, int levels, int widest_gap);
 
 /// The direct sum's arithmetic. Single precision needs differences of positions to be exact in it,
 /// and charges within its range of each other.

@@ -107,7 +107,8 @@ class KernelEngine final : public Engine {
   /// Returns false where even the highest degree misses the tolerance, and a direct sum can take its place.
   bool sum_by_multipoles(const SlotCharges& charge_in) {
     for (double aim = job_.tolerance;;) {
-      run_passes(widened(recipe_for(aim, Gradient), tree_->status.levels, tree_->status.widest_gap));
+      run_passes(widened(recipe_for(aim, Gradient), sum_.charges_fit_single, tree_->status.levels,
+                         tree_->status.widest_gap));
       evaluate_log_.start(device_, "guard");
       const double shortfall = guard_.shortfall(device_, sum_, charge_in, job_.tolerance, degree_);
       // No degree mends an overflow, which is reported with the results.
