@@ -20,6 +20,9 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
     set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE})
   endif()
+else()
+  # A parent project that names no build type must not get an unoptimised engine.
+  add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>")
 endif()
 
 set(CMAKE_CXX_STANDARD 20)
