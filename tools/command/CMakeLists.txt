@@ -1,9 +1,9 @@
-find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
 add_executable(farfield_command
   command_line.cpp
   common.cpp
+  flags.cpp
   info.cpp
   job.cpp
   json_object.cpp
@@ -16,7 +16,7 @@ add_executable(farfield_command
   sum_job.cpp
   sum_report.cpp)
 set_target_properties(farfield_command PROPERTIES OUTPUT_NAME farfield)
-target_link_libraries(farfield_command PRIVATE farfield CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(farfield_command PRIVATE farfield nlohmann_json::nlohmann_json)
 
 # These run once, on a few hundred bytes, and optimising their libraries would triple their compile time.
 set_source_files_properties(command_line.cpp job.cpp PROPERTIES COMPILE_OPTIONS -O0)

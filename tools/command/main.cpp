@@ -18,11 +18,11 @@ ExitStatus fail(ExitStatus status, const std::string& message, bool json) {
   return status;
 }
 
-ExitStatus run(int argc, const char* const* argv) {
+ExitStatus run(std::span<char* const> words) {
   // Looked for here, so that even a command line that does not parse gets its object.
-  const bool json = std::any_of(argv, argv + argc, [](std::string_view word) { return word == "--json"; });
+  const bool json = std::ranges::any_of(words, [](std::string_view word) { return word == "--json"; });
   try {
-    const ExitStatus status = run_command_line(argc, argv);
+    const ExitStatus status = run_command_line(words);
     if (!std::cout.flush()) {
       throw std::runtime_error("standard output could not be written; is the disk full?");
     }
@@ -42,5 +42,5 @@ ExitStatus run(int argc, const char* const* argv) {
 int main(int argc, char** argv) {
   // A file-size limit is then an error like a full disk, and the temporary file is removed.
   std::signal(SIGXFSZ, SIG_IGN);
-  return static_cast<int>(farfield::command::run(argc, argv));
+  return static_cast<int>(farfield::command::run({argv, argv + argc}));
 }
