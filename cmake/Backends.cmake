@@ -17,16 +17,8 @@ set(farfield_flags_cpu_avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
 
 set(farfield_cuda ${FARFIELD_CUDA})
 if(farfield_cuda STREQUAL "AUTO")
-  include(CheckLanguage)
-  check_language(CUDA)
-  set(farfield_cuda OFF)
-  if(CMAKE_CUDA_COMPILER)
-    # Before version 12, nvcc has no C++20.
-    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_says)
-    if(nvcc_says MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 GREATER_EQUAL 12)
-      set(farfield_cuda ON)
-    endif()
-  endif()
+  include(${CMAKE_CURRENT_LIST_DIR}/ProbeCuda.cmake)
+  farfield_probe_cuda(farfield_cuda)
 endif()
 
 if(farfield_cuda STREQUAL "EMULATED")

@@ -1,6 +1,3 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-
 add_library(farfield_operators OBJECT
   operators/box_basis.cpp
   operators/far_operators.cpp
@@ -14,12 +11,14 @@ if(FARFIELD_SANITIZE)
   target_compile_options(farfield_operators PRIVATE -fno-sanitize=all -O3 -g0 -DNDEBUG)
 endif()
 
-add_library(farfield SHARED gpus.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
+add_library(farfield SHARED device_array.cpp forks.cpp gpus.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
 add_library(farfield::farfield ALIAS farfield)
 add_subdirectory(io)
-target_include_directories(farfield PUBLIC include)
-target_compile_features(farfield PUBLIC cxx_std_20)
+target_include_directories(farfield PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+# A C or Fortran project has no C++ compiler of which to ask this.
+target_compile_features(farfield INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
 target_compile_definitions(farfield PRIVATE FARFIELD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(farfield PRIVATE farfield_internals farfield_operators fmt::fmt-header-only ${CMAKE_DL_LIBS})
 target_link_options(farfield PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+set_property(TARGET farfield APPEND PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 farfield_compile_for_backends(farfield engine/engine.cpp engine/engine.cu)
