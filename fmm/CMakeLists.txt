@@ -11,7 +11,7 @@ if(FARFIELD_SANITIZE)
   target_compile_options(farfield_operators PRIVATE -fno-sanitize=all -O3 -g0 -DNDEBUG)
 endif()
 
-add_library(farfield SHARED device_array.cpp forks.cpp gpus.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
+add_library(farfield SHARED c_interface.cpp device_array.cpp forks.cpp gpus.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
 add_library(farfield::farfield ALIAS farfield)
 add_subdirectory(io)
 target_include_directories(farfield PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -3,6 +3,7 @@ target_link_libraries(doctest_main PUBLIC doctest::doctest)
 
 add_executable(farfield_tests
   fmm/accuracy.cpp
+  fmm/c_interface.cpp
   fmm/degenerate_points.cpp
   fmm/extreme_scales.cpp
   fmm/gpu.cpp
