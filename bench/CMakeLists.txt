@@ -1,1 +1,7 @@
-# The measuring code is header-only.
+add_library(farfield_bench STATIC case.cpp child_process.cpp machine.cpp reference.cpp timing.cpp)
+target_include_directories(farfield_bench PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(farfield_bench PUBLIC farfield::farfield PRIVATE OpenMP::OpenMP_CXX)
+
+# The peak needs fused operations in registers in any build type, and a compensated sum needs them unfused.
+set_source_files_properties(machine.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
+set_source_files_properties(reference.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-fno-math-errno")

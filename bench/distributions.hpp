@@ -16,6 +16,10 @@ namespace farfield::bench {
 using Point = std::array<double, 3>;
 using Points = std::vector<Point>;
 
+inline Point about_z_axis(double radius, double angle, double z) {
+  return {radius * std::cos(angle), radius * std::sin(angle), z};
+}
+
 class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}
@@ -23,13 +27,31 @@ class Random {
   /// In [0, 1).
   double uniform() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
 
+  double angle() { return 2 * std::numbers::pi * uniform(); }
+
+  /// Of mean 0 and variance 1, by Box and Muller's transform.
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log(1 - uniform()));
+    return radius * std::cos(angle());
+  }
+
   Point in_cube() { return {uniform(), uniform(), uniform()}; }
 
   Point on_sphere(double radius, const Point& centre = {}) {
     const double z = 2 * uniform() - 1;
-    const double angle = 2 * std::numbers::pi * uniform();
-    const double ring = radius * std::sqrt(1 - z * z);
-    return {centre[0] + ring * std::cos(angle), centre[1] + ring * std::sin(angle), centre[2] + radius * z};
+    const Point ring = about_z_axis(radius * std::sqrt(1 - z * z), angle(), radius * z);
+    return {centre[0] + ring[0], centre[1] + ring[1], centre[2] + ring[2]};
+  }
+
+  Point on_torus(double tube_radius) {
+    for (;;) {
+      const double round_tube = angle();
+      const double radius = 1 + tube_radius * std::cos(round_tube);
+      // The outer side has more area, in proportion to its radius.
+      if (uniform() * (1 + tube_radius) < radius) {
+        return about_z_axis(radius, angle(), tube_radius * std::sin(round_tube));
+      }
+    }
   }
 
   /// The distance of a body from the centre of a Plummer sphere of scale radius 1.
@@ -44,7 +66,12 @@ class Random {
   std::mt19937_64 engine_;
 };
 
+/// Those on which the tests prove the tolerance.
 inline const std::vector<std::string> distributions = {"cube", "sphere", "plummer", "lattice", "clusters"};
+
+inline const std::vector<std::string> all_distributions = {"cube",     "sphere", "plummer",  "lattice",
+                                                           "clusters", "copies", "outlier",  "nested",
+                                                           "helix",    "disc",   "gaussian", "torus"};
 
 /// - cube: uniform in the unit cube.
 /// - sphere: uniform on the unit sphere's surface.
@@ -55,6 +82,11 @@ inline const std::vector<std::string> distributions = {"cube", "sphere", "plumme
 /// - copies: a cube in which every other point is the same one.
 /// - outlier: a cube, and one point 1e12 away.
 /// - nested: 13 balls about one centre, of radii from 1 down to 1e-12.
+/// And four to which no constant is tuned:
+/// - helix: uniform along five turns of radius 1 and pitch 1.
+/// - disc: a galaxy's disc, exponential with scale length 1, and normal in height with deviation 0.01.
+/// - gaussian: normal along each axis, with deviation 1.
+/// - torus: uniform on the surface of a ring of radius 1, whose tube has radius 0.3.
 inline Points make_points(const std::string& distribution, std::size_t count, std::uint64_t seed = 1) {
   Random random(seed);
   Points points(count);
@@ -90,6 +122,22 @@ inline Points make_points(const std::string& distribution, std::size_t count, st
       points[index] = random.on_sphere(
           std::pow(10.0, -static_cast<double>(index % 13)) * std::cbrt(random.uniform()), {0.3, 0.2, 0.1});
     }
+  } else if (distribution == "helix") {
+    for (Point& point : points) {
+      const double turns = 5 * random.uniform();
+      point = about_z_axis(1, 2 * std::numbers::pi * turns, turns);
+    }
+  } else if (distribution == "disc") {
+    for (Point& point : points) {
+      // A sum of two exponential deviates has the density r exp(-r).
+      const double radius = -std::log((1 - random.uniform()) * (1 - random.uniform()));
+      const double angle = random.angle();
+      point = about_z_axis(radius, angle, 0.01 * random.normal());
+    }
+  } else if (distribution == "gaussian") {
+    for (Point& point : points) point = {random.normal(), random.normal(), random.normal()};
+  } else if (distribution == "torus") {
+    for (Point& point : points) point = random.on_torus(0.3);
   } else {
     throw std::invalid_argument("unknown distribution \"" + distribution + "\"");
   }

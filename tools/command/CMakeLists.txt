@@ -1,6 +1,13 @@
-find_package(nlohmann_json 3.9 REQUIRED)
+# The top level leaves this folder out of a wheel's build.
+if(SKBUILD)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/bench bench)
+endif()
 
 add_executable(farfield_command
+  accuracy_row.cpp
+  bench.cpp
+  case_arrays.cpp
+  case_job.cpp
   command_line.cpp
   common.cpp
   flags.cpp
@@ -10,13 +17,23 @@ add_executable(farfield_command
   main.cpp
   progress.cpp
   report.cpp
+  result_file.cpp
+  row.cpp
   signals.cpp
   spelling.cpp
+  study.cpp
   sum.cpp
   sum_job.cpp
-  sum_report.cpp)
+  sum_report.cpp
+  survey.cpp
+  sweep.cpp
+  table.cpp)
+# The library keeps its writer of whole files to itself.
+target_sources(farfield_command PRIVATE ${PROJECT_SOURCE_DIR}/fmm/io/output_file.cpp)
 set_target_properties(farfield_command PROPERTIES OUTPUT_NAME farfield)
-target_link_libraries(farfield_command PRIVATE farfield nlohmann_json::nlohmann_json)
+target_link_libraries(farfield_command PRIVATE farfield farfield_bench nlohmann_json::nlohmann_json)
 
-# These run once, on a few hundred bytes, and optimising their libraries would triple their compile time.
-set_source_files_properties(command_line.cpp job.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# The front ends handle a few kilobytes of text, and optimising them would triple their compile time.
+get_target_property(front_ends farfield_command SOURCES)
+list(REMOVE_ITEM front_ends case_arrays.cpp json_object.cpp sum.cpp)
+set_source_files_properties(${front_ends} PROPERTIES COMPILE_OPTIONS -O0)

@@ -3,11 +3,13 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "bench.hpp"
 #include "farfield/devices.hpp"
 #include "flags.hpp"
 #include "info.hpp"
 #include "spelling.hpp"
 #include "sum.hpp"
+#include "sweep.hpp"
 
 namespace farfield::command {
 namespace {
@@ -25,11 +27,34 @@ whose keys are these options' names and whose paths start from its own folder. F
 The result has a row for each target: potential, then gx, gy, gz.
 )";
 
+constexpr const char* bench_footer = R"(
+Examples:
+  farfield bench job.json --output before.json --output before.csv
+  farfield bench job.json --compare before.json
+
+Any key of a job may be a list, and the cases are their product:
+  {"distribution": ["cube", "plummer"], "size": 100000, "tolerance": [1e-3, 1e-6], "threads": 1}
+The other keys are kernel, file, charges, precision, seed, gradient, targets, shift, degree, leaf_size,
+method, device, repeats and samples. A list of such objects is a job too.
+)";
+
+constexpr const char* sweep_footer = R"(
+A job has the keys of farfield bench. Without "tolerance" it runs every power of ten:
+  {"distribution": ["cube", "plummer"], "charges": ["mixed", "equal"]}
+Error against the expansions' degree, in both precisions:
+  {"degree": [2, 4, 8, 16]}
+Rounding error of a direct sum in single precision:
+  {"method": ["plain", "compensated", "direct"], "size": [1e3, 1e6], "targets": 100,
+   "precision": "single", "tolerance": 1e-6}
+The exit status is 1 if a tolerance is missed.
+)";
+
 /// Where the tables store what they parse.
 struct Arguments {
   bool help = false;
   CommonFlags common;
   SumFlags sum;
+  StudyFlags study;
 };
 
 struct Subcommand {
@@ -67,6 +92,11 @@ std::vector<Flag> sum_flags(SumFlags& flags) {
   };
 }
 
+Flag outputs_flag(StudyFlags& flags) {
+  return {"output", "FILE", "Write the rows to a .json or .csv file; may be repeated",
+          [&flags](const std::string& file) { flags.outputs.push_back(file); }, 'o'};
+}
+
 std::vector<Subcommand> subcommands(Arguments& given) {
   return {
       {.name = "sum",
@@ -79,6 +109,29 @@ std::vector<Subcommand> subcommands(Arguments& given) {
            [&](const std::string& file) {
              given.sum.file = file;
              return run_sum(given.sum, given.common);
+           }},
+      {.name = "bench",
+       .summary = "Measure the time, error and memory of the sums in a job",
+       .operand = "JOB",
+       .operand_meaning = "a .json job",
+       .flags = {outputs_flag(given.study), value_flag("compare", "FILE", given.study.compare,
+                                                       "Show the speed-up over earlier .json results")},
+       .footer = bench_footer,
+       .run =
+           [&](const std::string& job) {
+             given.study.job = job;
+             return run_bench(given.study, given.common);
+           }},
+      {.name = "sweep",
+       .summary = "Measure the error against the tolerance, the degree or the way of adding",
+       .operand = "JOB",
+       .operand_meaning = "a .json job",
+       .flags = {outputs_flag(given.study)},
+       .footer = sweep_footer,
+       .run =
+           [&](const std::string& job) {
+             given.study.job = job;
+             return run_sweep(given.study, given.common);
            }},
       {.name = "info",
        .summary = "Show the version, the devices, and why no GPU is in use",

@@ -29,6 +29,15 @@ Kernel kernel_named(const std::string& name) {
   throw std::invalid_argument(unknown_word("kernel", name, {"laplace"}));
 }
 
+Particles read_sources(const std::filesystem::path& file, int threads) {
+  Particles sources = read_particles(file, threads);
+  if (sources.charges.size() != sources.size()) {
+    throw std::invalid_argument(file.string() + ": has no charges, only the columns " + sources.columns +
+                                "; sources need a fourth column, which a header calls q, charge or mass");
+  }
+  return sources;
+}
+
 void check_spares_inputs(const std::filesystem::path& output,
                          const std::vector<std::filesystem::path>& inputs) {
   for (const std::filesystem::path& input : inputs) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "farfield/particles.hpp"
 #include "farfield/plan.hpp"
 
 namespace farfield::command {
@@ -13,6 +14,9 @@ namespace farfield::command {
 class Job;
 
 enum class ExitStatus { done = 0, failed = 1, bad_input = 2 };
+
+/// Rounding to float would use up a tighter tolerance.
+inline constexpr double tightest_single_tolerance = 1e-6;
 
 /// What is empty was not given, and falls to the job or to the default.
 struct CommonFlags {
@@ -30,6 +34,9 @@ std::string choose_kernel_name(const std::optional<std::string>& flag, const Job
 
 /// Refuses an unknown name, suggesting the nearest.
 Kernel kernel_named(const std::string& name);
+
+/// Refuses a file without charges.
+Particles read_sources(const std::filesystem::path& file, int threads);
 
 /// Refuses an output that is one of the inputs, under whatever name.
 void check_spares_inputs(const std::filesystem::path& output,

@@ -56,9 +56,14 @@ Json parse(const std::string& text, const Job& job) {
 
 }  // namespace
 
-Job::Job(const std::filesystem::path& file) : file_(file) {
-  object_ = std::make_shared<const Json>(parse(read_text(file, *this), *this));
-  if (!object_->is_object()) refuse(R"(a job is one JSON object, such as {"sources": "charges.csv"})");
+Job::Job(const std::filesystem::path& file, const std::string& list_key) : file_(file) {
+  Json whole = parse(read_text(file, *this), *this);
+  if (whole.is_array() && !list_key.empty()) whole = Json::object({{list_key, whole}});
+  if (!whole.is_object()) {
+    refuse(list_key.empty() ? R"(a job is one JSON object, such as {"sources": "charges.csv"})"
+                            : "must hold one JSON object, or a list of them");
+  }
+  object_ = std::make_shared<const Json>(std::move(whole));
 }
 
 bool Job::is_job_file(const std::filesystem::path& file) {
@@ -76,6 +81,9 @@ void Job::allow_only(const std::vector<std::string>& keys) const {
 }
 
 const Json* Job::find(const std::string& key) const {
+  if (const auto entry = replaced_.find(key); entry != replaced_.end()) {
+    return entry->second->is_null() ? nullptr : entry->second;
+  }
   if (!object_) return nullptr;
   const auto entry = object_->find(key);
   return entry == object_->end() || entry->is_null() ? nullptr : &*entry;
@@ -125,10 +133,46 @@ std::optional<std::filesystem::path> Job::path(const std::string& key) const {
 std::optional<Job> Job::section(const std::string& key) const {
   const Json* value = find(key);
   if (value == nullptr || !value->is_object()) return {};
-  Job inner = *this;
-  inner.section_ += "in \"" + key + "\": ";
-  inner.object_ = std::shared_ptr<const Json>(object_, value);
-  return inner;
+  return inner(*value, '"' + key + '"');
+}
+
+std::vector<Job> Job::sections(const std::string& key) const {
+  const Json* list = find(key);
+  if (list == nullptr) return {};
+  if (!list->is_array()) refuse_type(key, "a list of objects");
+  std::vector<Job> sections;
+  for (const Job& chosen : each(key)) {
+    const Json* item = chosen.find(key);
+    const std::string place = "entry " + std::to_string(sections.size() + 1) + " of \"" + key + '"';
+    if (item == nullptr || !item->is_object()) refuse(place + " must be an object");
+    sections.push_back(inner(*item, place));
+  }
+  return sections;
+}
+
+std::vector<Job> Job::each(const std::string& key) const {
+  const Json* list = find(key);
+  if (list == nullptr || !list->is_array()) return {*this};
+  if (list->empty()) refuse('"' + key + "\" is an empty list; give it at least one value");
+  std::vector<Job> jobs(list->size(), *this);
+  for (std::size_t item = 0; item < jobs.size(); ++item) jobs[item].replaced_[key] = &(*list)[item];
+  return jobs;
+}
+
+Job Job::with_defaults(const Job& outer) const {
+  Job merged = *this;
+  for (const auto& entry : outer.object_->items()) {
+    if (!object_->contains(entry.key())) merged.replaced_[entry.key()] = &entry.value();
+  }
+  return merged;
+}
+
+Job Job::inner(const Json& object, const std::string& place) const {
+  Job job;
+  job.file_ = file_;
+  job.section_ = section_ + "in " + place + ": ";
+  job.object_ = std::shared_ptr<const Json>(object_, &object);
+  return job;
 }
 
 void Job::refuse(const std::string& problem) const {
@@ -136,7 +180,7 @@ void Job::refuse(const std::string& problem) const {
 }
 
 void Job::refuse_type(const std::string& key, const std::string& expected) const {
-  const Json& value = object_->at(key);
+  const Json& value = *find(key);
   const std::string found = value.is_structured() ? std::string("an ") + value.type_name() : value.dump();
   refuse("\"" + key + "\" must be " + expected + ", not " + found);
 }

@@ -1,7 +1,6 @@
 #include "sum.hpp"
 
 #include <iostream>
-#include <stdexcept>
 
 #include "farfield/results.hpp"
 #include "progress.hpp"
@@ -11,17 +10,9 @@
 namespace farfield::command {
 namespace {
 
-// Rounding to float would use up a tighter tolerance.
-constexpr double tightest_single_tolerance = 1e-6;
-
 SumInput read_input(const SumJob& job) {
   SumInput input;
-  input.sources = read_particles(job.sources, job.options.threads);
-  if (input.sources.charges.size() != input.sources.size()) {
-    throw std::invalid_argument(job.sources.string() + ": has no charges, only the columns " +
-                                input.sources.columns +
-                                "; sources need a fourth column, which a header calls q, charge or mass");
-  }
+  input.sources = read_sources(job.sources, job.options.threads);
   if (job.targets) input.targets = read_particles(*job.targets, job.options.threads);
   input.single_results = input.sources.single && (!input.targets || input.targets->single) &&
                          job.options.tolerance >= tightest_single_tolerance;
