@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "farfield/device_array.hpp"
 #include "farfield/devices.hpp"
 #include "farfield/plan.hpp"
 #include "fmm/recipe.hpp"
@@ -30,6 +31,9 @@ class Engine {
   virtual void evaluate(Numbers charges, Results results) = 0;
   virtual double check(Numbers potential, Numbers gradient, Numbers charges, int samples) = 0;
 
+  /// The sources' or the targets' coordinates, on the host and in the caller's order.
+  [[nodiscard]] virtual std::vector<double> positions(bool of_targets) = 0;
+
   /// Empty while there are no points.
   [[nodiscard]] virtual std::optional<Size> size() const = 0;
 
@@ -39,6 +43,8 @@ class Engine {
 
 struct Backend {
   std::unique_ptr<Engine> (*make_engine)(const Job&, const DeviceSettings&);
+  std::shared_ptr<void> (*allocate)(std::size_t bytes, int ordinal);
+  void (*convert)(const StridedArray& from, void* to, bool single, std::size_t step, int ordinal);
   Tuning tuning;
 };
 

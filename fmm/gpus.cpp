@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include "fmm/forks.hpp"
 #include "kernels/cuda/memory.cuh"
 
 namespace farfield {
@@ -50,8 +51,10 @@ bool driver_is_loaded() {
 }  // namespace
 
 const GpuList& gpus() {
+  static const int depth_at_start = fork_depth();
   static const GpuList list = find_gpus();
-  return list;
+  static const GpuList after_fork{{}, "this process was forked after CUDA had started; spawn it instead"};
+  return fork_depth() == depth_at_start || list.usable.empty() ? list : after_fork;
 }
 
 int gpu_of(const void* address) {

@@ -80,8 +80,10 @@ std::optional<Place> named_place(const std::string& name) {
 
 Place fastest_cpu_place() { return cpu_places().front(); }
 
+Place usable_gpu_place(int ordinal) { return named_place(gpu_place(ordinal).name()).value_or(Place{}); }
+
 Place automatic_place(const Size& size, int gpu_with_points) {
-  if (gpu_with_points >= 0) return named_place(gpu_place(gpu_with_points).name()).value_or(Place{});
+  if (gpu_with_points >= 0) return usable_gpu_place(gpu_with_points);
   const bool small =
       static_cast<double>(size.sources) * static_cast<double>(size.targets) < least_pairs_for_gpu;
   return small || gpus().usable.empty() ? fastest_cpu_place() : gpu_place(gpus().usable.front().ordinal);

@@ -28,6 +28,9 @@ std::optional<Place> named_place(const std::string& name);
 
 Place fastest_cpu_place();
 
+/// Refuses a GPU that is not there.
+Place usable_gpu_place(int ordinal);
+
 /// The GPU that holds the caller's points, if any; else the first GPU unless the sum is small; else the CPU.
 Place automatic_place(const Size& size, int gpu_with_points);
 

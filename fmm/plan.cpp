@@ -10,12 +10,13 @@
 #include <stdexcept>
 
 #include "fmm/gpus.hpp"
+#include "fmm/operators/operators.hpp"
 #include "fmm/placement.hpp"
 
 namespace farfield {
 namespace {
 
-/// Far more than any machine has. OpenMP aborts the process when it cannot start the threads asked for.
+/// Far more than any machine has.
 constexpr int max_threads = 4096;
 
 template <class... Arguments>
@@ -36,7 +37,12 @@ Job checked_job(const Options& options) {
   const Method method = options.method == "auto"  ? Method::automatic
                         : options.method == "fmm" ? Method::fmm
                                                   : Method::direct;
-  return {options.gradient, options.tolerance, method};
+  const auto [degree, leaf_size] = options.overrides;
+  if (degree != 0 && (degree < 2 || degree > max_degree)) {
+    refuse("degree is {}; it must be from 2 to {}, or 0 to follow the tolerance", degree, max_degree);
+  }
+  if (leaf_size < 0) refuse("leaf_size is {}; it must be positive, or 0 for the default", leaf_size);
+  return {options.gradient, options.tolerance, method, degree, leaf_size};
 }
 
 Size checked_size(std::size_t sources, std::optional<std::size_t> targets) {
@@ -60,8 +66,8 @@ Results results_of(FieldView<T> field) {
 
 class Plan::State {
  public:
-  explicit State(const Options& given)
-      : options(given), job_(checked_job(given)), named_(named_place(given.device)) {}
+  State(const Kernel& kernel, const Options& given)
+      : options(given), kernel_(kernel), job_(checked_job(given)), named_(named_place(given.device)) {}
 
   [[nodiscard]] Place place_for(const Size& size, int gpu_with_points) const {
     if (named_) return *named_;
@@ -79,6 +85,13 @@ class Plan::State {
             bytes_for(job_, size, tuning) + (place.gpu >= 0 && arrays_on_host ? copies : 0)};
   }
 
+  void check_room(const Size& size, const Place& place, bool arrays_on_host) const {
+    if (const std::size_t bytes = estimate(size, place, arrays_on_host).bytes; bytes > place.memory()) {
+      throw MemoryError(
+          fmt::format("the sum needs {} bytes, and {} has {}", bytes, place.name(), place.memory()), bytes);
+    }
+  }
+
   void set_points(Numbers sources, const std::optional<Numbers>& targets) {
     std::optional<std::size_t> target_count;
     if (targets) target_count = point_count("targets", *targets);
@@ -88,10 +101,7 @@ class Plan::State {
     const Place place = place_for(size, gpu_with_points);
     check_reach(place, "sources", sources);
     check_reach(place, "targets", other);
-    if (const std::size_t bytes = estimate(size, place, gpu_with_points < 0).bytes; bytes > place.memory()) {
-      throw MemoryError(
-          fmt::format("the sum needs {} bytes, and {} has {}", bytes, place.name(), place.memory()), bytes);
-    }
+    check_room(size, place, gpu_with_points < 0);
     guarded(size, place, [&] {
       if (engine_ && place == place_) return engine_->set_points(sources, targets);
       auto engine = place.backend->make_engine(job_, {place.gpu, threads(), options.stop_requested});
@@ -120,6 +130,24 @@ class Plan::State {
     return error;
   }
 
+  /// The kernel is real and symmetric, so the adjoint only exchanges sources and targets.
+  [[nodiscard]] Plan potential_plan(bool adjoint) const {
+    const Size size = required_size();
+    Options plain = options;
+    plain.gradient = false;
+    if (!named_) plain.device = place_.name();
+    Plan plan(kernel_, plain);
+    guarded(size, place_, [&] {
+      const std::vector<double> sources = engine_->positions(adjoint);
+      if (size.separate) {
+        plan.set_points(sources, engine_->positions(!adjoint));
+      } else {
+        plan.set_points(sources);
+      }
+    });
+    return plan;
+  }
+
   [[nodiscard]] Stats stats() const {
     if (!engine_) return {};
     Stats stats = engine_->stats();
@@ -146,25 +174,30 @@ class Plan::State {
     }
   }
 
-  [[nodiscard]] Size check_arrays(Numbers charges, Numbers potential, Numbers gradient) const {
+  [[nodiscard]] Size required_size() const {
     const std::optional<Size> size = this->size();
     if (!size) refuse("the plan has no points; call set_points first");
-    if (charges.size != size->sources) {
-      refuse("charges has {} numbers, but there are {} sources", charges.size, size->sources);
+    return *size;
+  }
+
+  [[nodiscard]] Size check_arrays(Numbers charges, Numbers potential, Numbers gradient) const {
+    const Size size = required_size();
+    if (charges.size != size.sources) {
+      refuse("charges has {} numbers, but there are {} sources", charges.size, size.sources);
     }
-    if (potential.size != size->targets) {
-      refuse("potential has {} numbers, but there are {} targets", potential.size, size->targets);
+    if (potential.size != size.targets) {
+      refuse("potential has {} numbers, but there are {} targets", potential.size, size.targets);
     }
     if (!options.gradient && gradient.size > 0) {
       refuse("gradient is given, but the plan's options do not ask for it");
     }
-    if (options.gradient && gradient.size != 3 * size->targets) {
-      refuse("gradient has {} numbers; it needs three for each of {} targets", gradient.size, size->targets);
+    if (options.gradient && gradient.size != 3 * size.targets) {
+      refuse("gradient has {} numbers; it needs three for each of {} targets", gradient.size, size.targets);
     }
     check_reach(place_, "charges", charges);
     check_reach(place_, "potential", potential);
     check_reach(place_, "gradient", gradient);
-    return *size;
+    return size;
   }
 
   /// Turns the back ends' exceptions into the public ones.
@@ -181,6 +214,7 @@ class Plan::State {
     }
   }
 
+  Kernel kernel_;
   Job job_;
   std::optional<Place> named_;
   int default_threads_ = omp_get_max_threads();
@@ -188,7 +222,7 @@ class Plan::State {
   std::unique_ptr<Engine> engine_;
 };
 
-Plan::Plan(const Kernel& /*kernel*/, const Options& options) : state_(std::make_unique<State>(options)) {}
+Plan::Plan(const Kernel& kernel, const Options& options) : state_(std::make_unique<State>(kernel, options)) {}
 Plan::Plan(Plan&&) noexcept = default;
 Plan& Plan::operator=(Plan&&) noexcept = default;
 Plan::~Plan() = default;
@@ -210,6 +244,9 @@ double Plan::check_numbers(Numbers potential, Numbers gradient, Numbers charges,
   return state_->check(potential, gradient, charges, samples);
 }
 
+Plan Plan::as_operator() const { return state_->potential_plan(false); }
+Plan Plan::adjoint() const { return state_->potential_plan(true); }
+
 Stats Plan::stats() const { return state_->stats(); }
 
 Estimate Plan::estimate(std::size_t sources, std::optional<std::size_t> targets) const {
@@ -217,7 +254,13 @@ Estimate Plan::estimate(std::size_t sources, std::optional<std::size_t> targets)
   return state_->estimate(size, state_->place_for(size, -1), true);
 }
 
+void Plan::check_counts(std::size_t sources, std::optional<std::size_t> targets) const {
+  const Size size = checked_size(sources, targets);
+  state_->check_room(size, state_->place_for(size, -1), false);
+}
+
 const Options& Plan::options() const { return state_->options; }
+bool Plan::has_points() const { return state_->size().has_value(); }
 std::size_t Plan::source_count() const { return state_->size().value_or(Size{}).sources; }
 std::size_t Plan::target_count() const { return state_->size().value_or(Size{}).targets; }
 

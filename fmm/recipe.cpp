@@ -39,7 +39,7 @@ double flops_for_box(int degree) { return 3e4 + 1000 * std::pow(degree + 1, 3.1)
 
 /// What a box costs, in pairs.
 double box_cost(const Job& job, const Tuning& tuning) {
-  const Recipe recipe = recipe_for(job.tolerance, job.gradient);
+  const Recipe recipe = recipe_for(job);
   const double* flops_for_pair =
       is_single(recipe.accuracy) ? tuning.flops_for_pair : tuning.double_flops_for_pair;
   return (flops_for_box(recipe.degree) + tuning.flops_for_upkeep) / flops_for_pair[job.gradient ? 1 : 0];
@@ -50,9 +50,11 @@ double best_filling(const Job& job, const Tuning& tuning) { return std::sqrt(box
 
 }  // namespace
 
-Recipe recipe_for(double tolerance, bool gradient) {
+Recipe recipe_for(const Job& job) {
+  const double tolerance = job.tolerance;
+  const bool gradient = job.gradient;
   Recipe recipe;
-  recipe.degree = degree_for(tolerance, gradient);
+  recipe.degree = job.degree > 0 ? job.degree : degree_for(tolerance, gradient);
   if (tolerance >= (gradient ? 3e-3 : 1e-3)) {
     recipe.accuracy = Accuracy::rough;
   } else if (tolerance >= least_single_tolerance) {
@@ -82,6 +84,7 @@ Accuracy direct_accuracy(double tolerance, bool input_fits_single) {
 }
 
 int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning) {
+  if (job.leaf_size > 0) return job.leaf_size;
   // A few points still get a tree with a far field, where the multipole method is asked for by name.
   const double most = static_cast<double>(std::max(size.sources, size.targets)) / 20;
   return static_cast<int>(std::max(std::min(leaf_size_over_best * best_filling(job, tuning), most), 16.0));
@@ -89,7 +92,7 @@ int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning) {
 
 int proxy_limit_for(const Job& job) {
   // A direct pair serves both its ends, while each end needs proxies of its own, and their matrices.
-  return 3 * sample_count(degree_for(job.tolerance, job.gradient));
+  return 3 * sample_count(recipe_for(job).degree);
 }
 
 Method method_for(const Job& job, const Size& size, const Tuning& tuning) {
@@ -97,7 +100,7 @@ Method method_for(const Job& job, const Size& size, const Tuning& tuning) {
   const auto targets = static_cast<double>(size.targets);
   if (sources * targets == 0) return Method::direct;
   if (job.method != Method::automatic) return job.method;
-  const Recipe recipe = recipe_for(job.tolerance, job.gradient);
+  const Recipe recipe = recipe_for(job);
   const double direct = sources * targets * (is_single(recipe.accuracy) ? 3 : 1) * (size.separate ? 1.6 : 1);
   const double for_point = 500 + 3 * host::harmonic_count(recipe.degree);
   const double fmm = tuning.pairs_for_start + for_point * std::max(sources, targets) +
@@ -110,7 +113,7 @@ std::size_t bytes_for(const Job& job, const Size& size, const Tuning& tuning) {
   double bytes = 24 * points + 8.0 * static_cast<double>(size.sources) +
                  (job.gradient ? 32.0 : 8.0) * static_cast<double>(size.targets);
   if (method_for(job, size, tuning) == Method::fmm) {
-    const Recipe recipe = recipe_for(job.tolerance, job.gradient);
+    const Recipe recipe = recipe_for(job);
     const double number = is_single(recipe.accuracy) ? 4 : 8;
     const double full_leaves = points / leaf_size_for(job, size, tuning);
     const double expansions = 2 * number * host::harmonic_count(recipe.degree);

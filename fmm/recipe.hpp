@@ -16,6 +16,8 @@ struct Job {
   bool gradient = false;
   double tolerance = 0;
   Method method = Method::automatic;
+  int degree = 0;     ///< Or 0, for the tolerance to decide.
+  int leaf_size = 0;  ///< Likewise.
 };
 
 /// The counts of a sum.
@@ -32,8 +34,8 @@ struct Recipe {
   double close_distance = 0;  ///< In a leaf's frame.
 };
 
-/// The recipe whose error on ordinary points is a few times below `tolerance`.
-Recipe recipe_for(double tolerance, bool gradient);
+/// The recipe whose error on ordinary points is a few times below the job's tolerance.
+Recipe recipe_for(const Job& job);
 
 /// The same, with a number type whose range holds these charges, a tree of this depth, and these steps
 /// between levels.

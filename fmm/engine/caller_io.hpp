@@ -14,6 +14,20 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
+/// The caller's coordinates again, in the caller's order.
+inline std::vector<double> download_positions(Device& device, const SortedPoints& stored) {
+  Buffer<double> buffer;
+  const std::size_t size = std::size_t{3} * stored.members;
+  double* positions = buffer.reserve(device, size);
+  device.for_each("restore positions", {stored.members}, [=] FARFIELD_DEVICE(int slot) {
+    FARFIELD_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      positions[3 * int64_t{stored.member(slot)} + axis] = stored.points.axis[axis][stored.point(slot)];
+    }
+  });
+  return download(device, positions, size);
+}
+
 class CallerIo {
  public:
   explicit CallerIo(Device& device) : device_(device) {}

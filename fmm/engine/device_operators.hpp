@@ -30,9 +30,11 @@ class DeviceOperators {
   const OperatorView<Real>& of_degree(Device& device, int degree, const DeviceSettings& settings) {
     if (copies_[latest_].view.degree != degree) latest_ = 1 - latest_;
     Copy& copy = copies_[latest_];
-    if (copy.view.degree != degree) copy.load(device, *laplace_operators(degree, settings));
+    if (copy.view.degree != degree) copy.load(device, laplace_operators(degree, settings));
     return copy.view;
   }
+
+  [[nodiscard]] const OperatorView<Real>& latest() const { return copies_[latest_].view; }
 
  private:
   struct Copy {

@@ -6,8 +6,10 @@
 #include <cmath>
 
 #include "fmm/engine/caller_io.hpp"
+#include "fmm/engine/device_array.hpp"
 #include "fmm/engine/guard.hpp"
 #include "fmm/engine/passes.hpp"
+#include "fmm/engine/workload.hpp"
 #include "kernels/laplace.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
@@ -79,6 +81,11 @@ class KernelEngine final : public Engine {
     return worst;
   }
 
+  [[nodiscard]] std::vector<double> positions(bool of_targets) override {
+    const Device::Scope scope(device_);
+    return download_positions(device_, of_targets ? sum_.targets : sum_.sources);
+  }
+
   [[nodiscard]] std::optional<Size> size() const override { return size_; }
 
   [[nodiscard]] Stats stats() const override {
@@ -93,6 +100,9 @@ class KernelEngine final : public Engine {
       stats.leaves = tree_->status.leaves;
     }
     stats.bytes = device_.bytes;
+    const Workload work = workload();
+    stats.pairs = work.pairs;
+    stats.translation_flops = work.flops;
     points_log_.add_to(stats.seconds);
     evaluate_log_.add_to(stats.seconds);
     return stats;
@@ -106,9 +116,10 @@ class KernelEngine final : public Engine {
 
   /// Returns false where even the highest degree misses the tolerance, and a direct sum can take its place.
   bool sum_by_multipoles(const SlotCharges& charge_in) {
-    for (double aim = job_.tolerance;;) {
-      run_passes(widened(recipe_for(aim, Gradient), sum_.charges_fit_single, tree_->status.levels,
-                         tree_->status.widest_gap));
+    for (Job aim = job_;;) {
+      run_passes(
+          widened(recipe_for(aim), sum_.charges_fit_single, tree_->status.levels, tree_->status.widest_gap));
+      if (job_.degree > 0) return true;
       evaluate_log_.start(device_, "guard");
       const double shortfall = guard_.shortfall(device_, sum_, charge_in, job_.tolerance, degree_);
       // No degree mends an overflow, which is reported with the results.
@@ -118,7 +129,7 @@ class KernelEngine final : public Engine {
         refuse_tolerance(job_.tolerance);
       }
       // Points that defeat one degree also gain less from the next, so aim well past the shortfall.
-      aim *= std::pow(shortfall, -1.5) / 4;
+      aim.tolerance *= std::pow(shortfall, -1.5) / 4;
     }
   }
 
@@ -143,6 +154,16 @@ class KernelEngine final : public Engine {
       direct_.run<Pair, double>(device_, sum_, accuracy);
     }
     note_pass(0, accuracy);
+  }
+
+  [[nodiscard]] Workload workload() const {
+    if (passes_ == 0) return {};
+    if (degree_ == 0) return {static_cast<double>(sum_.sources.count) * sum_.targets.count};
+    Device device({settings_.ordinal, settings_.threads});  // One that no stop request interrupts.
+    const Device::Scope scope(device);
+    return is_single(accuracy_)
+               ? count_work(device, *tree_, single_storage_.operators.latest().tables[multipole_to_local])
+               : count_work(device, *tree_, double_storage_.operators.latest().tables[multipole_to_local]);
   }
 
   void note_pass(int degree, Accuracy accuracy) {
@@ -179,6 +200,6 @@ std::unique_ptr<Engine> make_engine(const Job& job, const DeviceSettings& settin
   return std::make_unique<KernelEngine<LaplaceKernel, false>>(job, settings);
 }
 
-constinit const Backend backend = {make_engine, tuning};
+constinit const Backend backend = {make_engine, allocate_array, convert_array, tuning};
 
 }  // namespace farfield::FARFIELD_BACKEND

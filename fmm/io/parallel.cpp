@@ -1,5 +1,7 @@
 #include "fmm/io/parallel.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <exception>
 #include <vector>
@@ -19,7 +21,10 @@ void run_in_parallel(std::size_t count, int threads, const std::function<void(st
     }
   };
   if (threads > 0 || count <= 1) {
-#pragma omp parallel num_threads(std::max<std::size_t>(1, std::min<std::size_t>(threads, count)))
+    // OpenMP ends the process when the system refuses it a thread.
+    const std::size_t team =
+        std::max<std::size_t>(1, std::min<std::size_t>(std::min(threads, omp_get_num_procs()), count));
+#pragma omp parallel num_threads(team)
     share_the_loop();
   } else {
 #pragma omp parallel

@@ -1,7 +1,8 @@
 #include "fmm/operators/operators.hpp"
 
 #include <array>
-#include <mutex>
+#include <atomic>
+#include <memory>
 
 #include "fmm/operators/box_basis.hpp"
 #include "fmm/operators/far_operators.hpp"
@@ -54,16 +55,14 @@ Operators make_operators(int degree, const DeviceSettings& settings) {
 
 }  // namespace
 
-std::shared_ptr<const Operators> laplace_operators(int degree, const DeviceSettings& settings) {
-  struct Entry {
-    std::mutex mutex;
-    std::shared_ptr<const Operators> operators;
-  };
-  static std::array<Entry, max_degree + 1> cache;
-  Entry& entry = cache.at(degree);
-  const std::scoped_lock lock(entry.mutex);
-  if (!entry.operators) entry.operators = std::make_shared<const Operators>(make_operators(degree, settings));
-  return entry.operators;
+const Operators& laplace_operators(int degree, const DeviceSettings& settings) {
+  // Threads that race each do the work: a lock could not be interrupted, and would stay shut after a fork.
+  // Nothing is freed at exit, when another thread may still be in a sum.
+  static std::array<std::atomic<const Operators*>, max_degree + 1> cache;
+  const Operators* kept = cache.at(degree);
+  if (kept != nullptr) return *kept;
+  auto made = std::make_unique<const Operators>(make_operators(degree, settings));
+  return cache[degree].compare_exchange_strong(kept, made.get()) ? *made.release() : *kept;
 }
 
 }  // namespace farfield

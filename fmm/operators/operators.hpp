@@ -6,7 +6,6 @@
 #pragma once
 
 #include <bit>
-#include <memory>
 #include <vector>
 
 #include "kernels/device_settings.hpp"
@@ -47,7 +46,7 @@ struct Operators {
   MatrixTable tables[translation_count];
 };
 
-/// Computed once in a process for each degree. The result does not depend on the threads.
-std::shared_ptr<const Operators> laplace_operators(int degree, const DeviceSettings& settings);
+/// Kept for the life of the process. The result does not depend on the threads.
+const Operators& laplace_operators(int degree, const DeviceSettings& settings);
 
 }  // namespace farfield

@@ -52,6 +52,7 @@ class Device : public Ledger {
   /// Makes this the calling thread's device while it lives.
   struct Scope {
     explicit Scope(const Device& /*device*/) {}
+    explicit Scope(int /*ordinal*/) {}
   };
 
   explicit Device(DeviceSettings settings) : workers_(std::move(settings)) {}

@@ -51,7 +51,7 @@ class Workers {
     } else {
       // Worker 0 starts with a part of its own, since only it can ask whether to stop.
       std::atomic<int> next{1};
-#pragma omp parallel num_threads(count())
+#pragma omp parallel num_threads(team_size())
       {
         const int worker = omp_get_thread_num();
         for (int part = worker == 0 ? 0 : next++; part < parts && !stopping(worker); part = next++) {
@@ -64,6 +64,12 @@ class Workers {
       }
     }
     if (stop_.exchange(false)) std::rethrow_exception(std::exchange(reason_, nullptr));
+  }
+
+  /// OpenMP ends the process when the system refuses it a thread. Results follow `count()`, not this.
+  [[nodiscard]] int team_size() const {
+    static const int most = 4 * omp_get_num_procs();
+    return std::min(count(), most);
   }
 
   void poll() {

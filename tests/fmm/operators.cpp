@@ -55,17 +55,17 @@ TEST_CASE("M2L gives the kernel at every offset, ever better with the degree") {
   for (const int degree :
        emulated ? std::vector{2, 6, 13} : std::vector{2, 3, 6, 10, 13, 18, 22, 26, 30, 34, max_degree}) {
     CAPTURE(degree);
-    const auto operators = laplace_operators(degree, {.threads = 2});
-    const std::vector<Term>& terms = operators->tables[multipole_to_local].terms;
+    const Operators& operators = laplace_operators(degree, {.threads = 2});
+    const std::vector<Term>& terms = operators.tables[multipole_to_local].terms;
     REQUIRE(terms.size() == 316);
     bench::Random random(degree);
     double squares = 0;
     for (const Term& term : terms) {
       const Point source = in_box(random);
       const Point target = in_box(random);
-      const Row local = translate(*operators, multipole_to_local, term, basis_at(*operators, source));
+      const Row local = translate(operators, multipole_to_local, term, basis_at(operators, source));
       const double potential =
-          times(local, basis_at(*operators, target).data(), static_cast<int>(local.size()), 1)[0];
+          times(local, basis_at(operators, target).data(), static_cast<int>(local.size()), 1)[0];
       const auto apart = [&](int axis) { return source[axis] + 2 * term.offset[axis] - target[axis]; };
       squares += std::pow(potential * std::hypot(apart(0), apart(1), apart(2)) - 1, 2);
     }
@@ -74,14 +74,14 @@ TEST_CASE("M2L gives the kernel at every offset, ever better with the degree") {
 }
 
 TEST_CASE("M2M moves a charge's expansion from any child to its parent exactly") {
-  const auto operators = laplace_operators(10, {});
+  const Operators& operators = laplace_operators(10, {});
   bench::Random random(1);
-  for (const Term& term : operators->tables[multipole_to_multipole].terms) {
+  for (const Term& term : operators.tables[multipole_to_multipole].terms) {
     const Point in_child = in_box(random);
     Point in_parent{};
     for (int axis = 0; axis < 3; ++axis) in_parent[axis] = (in_child[axis] + 2 * term.offset[axis] - 1) / 2;
-    const Row moved = translate(*operators, multipole_to_multipole, term, basis_at(*operators, in_child));
-    const Row expected = basis_at(*operators, in_parent);
+    const Row moved = translate(operators, multipole_to_multipole, term, basis_at(operators, in_child));
+    const Row expected = basis_at(operators, in_parent);
     for (std::size_t k = 0; k < expected.size(); ++k) CHECK(std::fabs(moved[k] - expected[k]) < 1e-12);
   }
 }

@@ -1,6 +1,7 @@
 // The whole public interface.
 #pragma once
 
+#include "farfield/device_array.hpp"
 #include "farfield/devices.hpp"
 #include "farfield/particles.hpp"
 #include "farfield/plan.hpp"

@@ -22,6 +22,14 @@ namespace farfield {
 /// The most sources, and the most targets, that a plan takes.
 inline constexpr std::size_t max_points = 1'000'000'000;
 
+/// For studies of the method. 0 leaves the choice to the plan.
+struct Overrides {
+  /// From 2 to 36. The result is then not checked, and `tolerance` only picks the working precision.
+  int degree = 0;
+  /// A box with more points is split.
+  int leaf_size = 0;
+};
+
 struct Options {
   bool gradient = false;
   /// The relative L2 error allowed in each output: 1e-1 to 1e-12, or to 1e-6 for single-precision results.
@@ -34,6 +42,7 @@ struct Options {
   int threads = 0;
   /// Polled on the calling thread during long calls. When it returns true the call throws `Interrupted`.
   std::function<bool()> stop_requested = {};
+  Overrides overrides = {};
 };
 
 struct Phase {
@@ -55,6 +64,8 @@ struct Stats {
   std::size_t leaves = 0;
   std::size_t bytes = 0;  ///< Held by the plan on its device.
   std::vector<Phase> seconds;
+  double pairs = 0;              ///< Directed pairs in one pass of the "p2p" phase.
+  double translation_flops = 0;  ///< Floating-point operations in one pass of the "m2l" phase.
 };
 
 /// What a job would do, known from its size alone.
@@ -102,9 +113,18 @@ class FARFIELD_API Plan {
     return check_numbers(field.potential, field.gradient, charges, samples);
   }
 
+  /// A new plan for the sum as a matrix: from charges to the potential alone, on these points and this
+  /// device.
+  [[nodiscard]] Plan as_operator() const;
+  /// Likewise for that matrix's adjoint, from charges at the targets to the potential at the sources.
+  [[nodiscard]] Plan adjoint() const;
+
   [[nodiscard]] Stats stats() const;
   [[nodiscard]] Estimate estimate(std::size_t sources, std::optional<std::size_t> targets = {}) const;
+  /// Throws what `set_points` would for these counts, so that a caller need not make the arrays first.
+  void check_counts(std::size_t sources, std::optional<std::size_t> targets = {}) const;
   [[nodiscard]] const Options& options() const;
+  [[nodiscard]] bool has_points() const;
   [[nodiscard]] std::size_t source_count() const;
   [[nodiscard]] std::size_t target_count() const;
 
