@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # Installs the Debian or Ubuntu packages that a script needs, or names them on any other system.
 
-build_packages=(g++ cmake ninja-build libeigen3-dev libfmt-dev libcli11-dev nlohmann-json3-dev)
+build_packages=(g++ cmake ninja-build libeigen3-dev libfmt-dev nlohmann-json3-dev)
+test_packages=(ccache doctest-dev libboost-context-dev python3-dev python3-venv)
+with_python=(-DFARFIELD_PYTHON=ON "-DPython_EXECUTABLE=$PWD/build/venv/bin/python")
 
 require_packages() {
   if ! command -v apt-get >/dev/null; then

@@ -1,0 +1,69 @@
+// `farfield._core`, which only the package calls. farfield/_core.pyi describes it.
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "arrays.hpp"
+#include "farfield/farfield.hpp"
+#include "interpreter.hpp"
+#include "plan.hpp"
+
+namespace farfield::python {
+namespace {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+/// NumPy takes over the vector's memory.
+nb::ndarray<nb::numpy, double> to_numpy(std::vector<double>& values) {
+  auto* held = new std::vector<double>(std::move(values));
+  const nb::capsule owner(held,
+                          [](void* vector) noexcept { delete static_cast<std::vector<double>*>(vector); });
+  return {held->data(), {held->size()}, owner};
+}
+
+nb::tuple read_file(const std::filesystem::path& path, int threads) {
+  Particles particles;
+  without_gil([&] { particles = read_particles(path, threads); });
+  return nb::make_tuple(to_numpy(particles.positions), to_numpy(particles.charges),
+                        to_numpy(particles.velocities), to_numpy(particles.softening), particles.single,
+                        particles.format, nb::bytes(particles.columns.data(), particles.columns.size()));
+}
+
+void write_file(const std::filesystem::path& path, nb::handle potential_object, nb::handle gradient_object,
+                int threads) {
+  const Packed potential = Array(potential_object).pack();
+  const Packed gradient = gradient_object.is_none() ? Packed{} : Array(gradient_object).pack();
+  ResultTable table(Field<double>{});
+  table.potential = potential.numbers;
+  table.gradient = gradient.numbers;
+  table.has_gradient = !gradient_object.is_none();
+  without_gil([&] { write_results(path, table, {threads, handle_signals}); });
+}
+
+nb::list device_rows() {
+  nb::list rows;
+  for (const DeviceInfo& device : describe_devices()) {
+    rows.append(nb::make_tuple(device.name, device.description, device.bytes));
+  }
+  return rows;
+}
+
+void bind_module(nb::module_& module) {
+  // A daemon thread may rightly hold a plan when the interpreter ends.
+  nb::set_leak_warnings(false);
+  translate_exceptions();
+  bind_arrays(module);
+  bind_plan(module);
+  module.def("read_particles", &read_file, "path"_a, "threads"_a);
+  module.def("write_results", &write_file, "path"_a, "potential"_a, "gradient"_a.none(), "threads"_a);
+  module.def("describe_devices", &device_rows);
+  module.def("why_no_gpu", &why_no_gpu);
+  module.def("instruction_sets", &instruction_sets);
+  module.def("version", &version);
+}
+
+}  // namespace
+}  // namespace farfield::python
+
+NB_MODULE(_core, module) { farfield::python::bind_module(module); }

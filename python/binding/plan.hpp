@@ -1,0 +1,10 @@
+// `farfield::Plan` for Python's arrays.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace farfield::python {
+
+void bind_plan(nanobind::module_& module);
+
+}  // namespace farfield::python

@@ -1,0 +1,32 @@
+"""Sums of long-range interactions by the fast multipole method, on a GPU or the CPU.
+
+>>> import farfield as ff
+>>> field = ff.evaluate(ff.Laplace(), [[0, 0, 0], [1, 0, 0], [10, 0, 0]], [1, 1, 1], gradient=True)
+>>> field
+Field(potential=float64[3], gradient=float64[3, 3])
+"""
+
+from farfield import _core
+from farfield._devices import Device, describe_devices, devices, instruction_sets, why_no_gpu
+from farfield._field import Field
+from farfield._files import Particles, read_particles, write_results
+from farfield._kernels import Kernel, Laplace
+from farfield._plan import Plan, evaluate
+
+__version__ = _core.version()
+
+__all__ = [
+    "Device",
+    "Field",
+    "Kernel",
+    "Laplace",
+    "Particles",
+    "Plan",
+    "describe_devices",
+    "devices",
+    "evaluate",
+    "instruction_sets",
+    "read_particles",
+    "why_no_gpu",
+    "write_results",
+]

@@ -1,0 +1,105 @@
+"""Particles from a file, and results to one."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farfield import _arguments, _core
+from farfield._arrays import Array, describe
+from farfield._field import Field
+
+
+@dataclass(eq=False, repr=False)
+class Particles:
+    """Finite numbers in the file's order and units, in double precision; None where the file has none.
+
+    Attributes:
+        positions: Shape `(n, 3)`.
+        charges: Or masses; shape `(n,)`.
+        velocities: Shape `(n, 3)`.
+        softening: Shape `(n,)`.
+        single: The file held single-precision numbers, which these equal exactly.
+        format: "table", "npy" or "pqr".
+        columns: How the columns were understood, such as "id (ignored), x, y, z, mass".
+    """
+
+    positions: NDArray[np.float64]
+    charges: NDArray[np.float64] | None
+    velocities: NDArray[np.float64] | None
+    softening: NDArray[np.float64] | None
+    single: bool
+    format: str
+    columns: str
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __repr__(self) -> str:
+        arrays = describe(
+            positions=self.positions,
+            charges=self.charges,
+            velocities=self.velocities,
+            softening=self.softening,
+        )
+        return f"Particles({arrays}, format={self.format!r})"
+
+
+def read_particles(path: str | os.PathLike[str], *, threads: int | None = None) -> Particles:
+    """Reads a CSV or whitespace table, an NPY file or a PQR file.
+
+    A file that is missing, damaged or ambiguous raises `ValueError`, naming the file and the line.
+
+    >>> np.savetxt("ions.csv", [[0, 0, 0, 1], [0.282, 0, 0, -1]], delimiter=",", header="x,y,z,q")
+    >>> read_particles("ions.csv")
+    Particles(positions=float64[2, 3], charges=float64[2], format='table')
+    """
+    positions, charges, velocities, softening, single, format, columns = _core.read_particles(
+        _checked_path(path), _arguments.thread_count(threads)
+    )
+    return Particles(
+        positions.reshape(-1, 3),
+        charges if len(charges) == len(positions) // 3 else None,
+        velocities.reshape(-1, 3) if len(velocities) else None,
+        softening if len(softening) else None,
+        single,
+        format,
+        columns.decode(errors="backslashreplace"),
+    )
+
+
+def write_results(path: str | os.PathLike[str], field: Field, *, threads: int | None = None) -> None:
+    """Writes one real field on the host as `.csv` or `.npy`: a row for each target, `potential,gx,gy,gz`.
+
+    The file appears whole or not at all.
+
+    >>> import farfield as ff
+    >>> write_results("field.csv", ff.evaluate(ff.Laplace(), [[0, 0, 0], [1, 0, 0]], [1, -1]))
+    """
+    if not isinstance(field, Field):
+        raise _arguments.wrong_type("field", "a Field", field)
+    potential = _columns("potential", field.potential)
+    gradient = None if field.gradient is None else _columns("gradient", field.gradient)
+    if len(potential.shape) != 1:
+        raise ValueError(f"field.potential has shape {potential.shape}, but a file holds one set, (t,)")
+    if gradient is not None and gradient.shape != (*potential.shape, 3):
+        raise ValueError(f"field.gradient has shape {gradient.shape}, but must be {(*potential.shape, 3)}")
+    _core.write_results(_checked_path(path), potential, gradient, _arguments.thread_count(threads))
+
+
+def _columns(name: str, value: Any) -> Any:
+    array = Array(f"field.{name}", value)
+    if array.home or array.complex:
+        raise TypeError(f"field.{name} must be real and on the host")
+    return array.data
+
+
+def _checked_path(path: str | os.PathLike[str]) -> bytes:
+    if not isinstance(path, (str, bytes, os.PathLike)):
+        raise _arguments.wrong_type("path", "a file name", path)
+    name = os.fsencode(path)
+    if b"\0" in name:
+        raise ValueError("path holds a null character")
+    return name

@@ -1,0 +1,268 @@
+"""Sums of a Green's function over points."""
+
+from __future__ import annotations
+
+import functools
+from threading import RLock
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
+
+from farfield import _arguments, _arrays, _core
+from farfield._arrays import AnyArray, Array, Home
+from farfield._field import Field
+from farfield._kernels import Kernel
+
+if TYPE_CHECKING:
+    from scipy.sparse.linalg import LinearOperator
+
+_TIGHTEST_SINGLE_TOLERANCE = 1e-6
+
+
+class Plan:
+    """A sum that keeps its tree and buffers, for many sets of charges or for moving points.
+
+    The arguments are those of `evaluate`. Threads may share a plan, and then take turns.
+
+    >>> import numpy as np, farfield as ff
+    >>> points = np.random.default_rng(0).random((1000, 3))
+    >>> plan = ff.Plan(ff.Laplace(), gradient=True, tolerance=1e-4).set_points(points)
+    >>> field = plan.evaluate(np.ones(1000))
+    >>> plan.check(field, np.ones(1000)) <= 1e-4
+    True
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel,
+        *,
+        gradient: bool = False,
+        hessian: bool = False,
+        tolerance: float = 1e-6,
+        method: str = "auto",
+        device: str = "auto",
+        threads: int | None = None,
+    ) -> None:
+        if not isinstance(kernel, Kernel):
+            raise _arguments.wrong_type("kernel", "a kernel such as Laplace()", kernel)
+        if _arguments.flag("hessian", hessian):
+            raise NotImplementedError("this version of farfield does not compute the hessian")
+        self._kernel = kernel
+        self._gradient = _arguments.flag("gradient", gradient)
+        self._tolerance = _arguments.number("tolerance", tolerance)
+        self._method = _arguments.text("method", method)
+        self._device = _arguments.text("device", device)
+        self._core = _core.Plan(
+            self._gradient, self._tolerance, method, device, _arguments.thread_count(threads)
+        )
+        self._lock = RLock()
+        self._single_points = False
+        self._home: Home | None = None
+
+    def set_points(self, sources: AnyArray, targets: AnyArray | None = None) -> Plan:
+        """Builds the tree on a copy of the points, reusing the plan's buffers, and returns the plan.
+
+        Both have shape `(n, 3)`. Without `targets`, the sources are the targets. If they are refused, the
+        earlier points stay.
+        """
+        return self._set_points(*_clouds(sources, targets))
+
+    def evaluate(self, charges: AnyArray | None = None, dipoles: AnyArray | None = None) -> Field:
+        """The field of `charges`, real or complex, with shape `(n,)` or `(sets, n)`."""
+        with self._lock:
+            return self._evaluate(_strengths(charges, dipoles, self._counts()[0]))
+
+    def check(
+        self,
+        field: Field,
+        charges: AnyArray | None = None,
+        dipoles: AnyArray | None = None,
+        samples: int = 256,
+    ) -> float:
+        """The error of `field`, in the measure that `tolerance` bounds: the worst of its outputs and sets.
+
+        It is measured against a double-precision direct sum at `samples` targets, and at some where the
+        field stands out.
+        """
+        if not isinstance(field, Field):
+            raise _arguments.wrong_type("field", "a Field", field)
+        samples = _arguments.count("samples", samples)
+        with self._lock:
+            sources, targets = self._counts()
+            given = _strengths(charges, dipoles, sources)
+            shape = (*given.shape[:-1], targets)
+            potential = _output("potential", field.potential, shape, given)
+            gradient = _output("gradient", field.gradient, (*shape, 3), given) if self._gradient else None
+            return self._core.check(given.data, potential, gradient, samples)
+
+    def stats(self) -> dict[str, Any]:
+        """What the latest calls did: device, method, degree, levels, leaves, bytes, `seconds` by phase."""
+        with self._lock:
+            return self._core.stats()
+
+    def estimate(self, sources: int, targets: int | None = None) -> dict[str, Any]:
+        """The `device`, the `method` and about the `bytes` that this many points would take.
+
+        >>> import farfield as ff
+        >>> ff.Plan(ff.Laplace(), device="cpu").estimate(10**6)["method"]
+        'fmm'
+        """
+        sources = _arguments.count("sources", sources, 0)
+        targets = None if targets is None else _arguments.count("targets", targets, 0)
+        with self._lock:
+            device, method, size = self._core.estimate(sources, targets)
+        return {"device": device, "method": method, "bytes": size}
+
+    def as_operator(self) -> LinearOperator:
+        """The matrix from charges to potential, with its adjoint, for SciPy's solvers. It needs SciPy.
+
+        It works in double precision on a copy of the points, so the plan may go on to others.
+
+        >>> import farfield as ff
+        >>> matrix = ff.Plan(ff.Laplace()).set_points([[0, 0, 0], [1, 0, 0]], [[0, 0, 2]]).as_operator()
+        >>> (matrix @ [1, 1]).shape, (matrix.H @ [1]).shape
+        ((1,), (2,))
+        """
+        from scipy.sparse.linalg import LinearOperator
+
+        forward = self._potential_plan(adjoint=False)
+        backward = functools.cache(lambda: forward._potential_plan(adjoint=True))
+
+        def apply(columns: Any) -> Any:
+            return forward.evaluate(np.transpose(columns)).potential.T
+
+        def apply_adjoint(columns: Any) -> Any:
+            return backward().evaluate(np.transpose(columns)).potential.T
+
+        sources, targets = forward._counts()
+        return LinearOperator(
+            (targets, sources), apply, apply_adjoint, matmat=apply, rmatmat=apply_adjoint, dtype=np.float64
+        )
+
+    def __repr__(self) -> str:
+        with self._lock:
+            counts = self._core.counts()
+        points = f"{counts[0]} sources and {counts[1]} targets" if counts else "no points"
+        return (
+            f"<Plan({self._kernel}, gradient={self._gradient}, tolerance={self._tolerance:g}, "
+            f"method={self._method!r}, device={self._device!r}) with {points}>"
+        )
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Plan cannot be pickled or copied; make one in each process")
+
+    def _counts(self) -> tuple[int, int]:
+        counts = self._core.counts()
+        if counts is None:
+            raise ValueError("the plan has no points; call set_points first")
+        return counts
+
+    def _set_points(self, sources: Array, targets: Array | None) -> Plan:
+        with self._lock:
+            self._core.set_points(sources.data, targets.data if targets else None)
+            targets = targets or sources
+            self._single_points = sources.single and targets.single
+            self._home = sources.home or targets.home
+        return self
+
+    def _evaluate(self, charges: Array) -> Field:
+        single = self._single_points and charges.single
+        if single and self._tolerance < _TIGHTEST_SINGLE_TOLERANCE:
+            raise ValueError(
+                f"tolerance is {self._tolerance:g}, but float32 positions and charges give single-precision "
+                "results, which hold only 1e-6; pass the charges as float64"
+            )
+        home = charges.home or self._home
+        shape = (*charges.shape[:-1], self._counts()[1])
+        potential = _arrays.empty(shape, single, charges.complex, home)
+        gradient = _arrays.empty((*shape, 3), single, charges.complex, home) if self._gradient else None
+        self._core.evaluate(charges.data, potential, gradient)
+        return Field(_arrays.hand_back(potential, home), _arrays.hand_back(gradient, home))
+
+    def _potential_plan(self, adjoint: bool) -> Plan:
+        plan = Plan(self._kernel, tolerance=self._tolerance)
+        with self._lock:
+            plan._core = self._core.potential_plan(adjoint)
+        return plan
+
+
+def evaluate(
+    kernel: Kernel,
+    sources: AnyArray,
+    charges: AnyArray | None = None,
+    *,
+    dipoles: AnyArray | None = None,
+    targets: AnyArray | None = None,
+    gradient: bool = False,
+    hessian: bool = False,
+    tolerance: float = 1e-6,
+    method: str = "auto",
+    device: str = "auto",
+    threads: int | None = None,
+) -> Field:
+    """Sums `charges` times the kernel over the sources, at each target.
+
+    Any array-like is taken, and none is changed. Arrays on a GPU are used there, and the results stay there.
+    The results are in single precision when positions and charges all are, and otherwise in double.
+
+    Args:
+        kernel: Such as `Laplace()`.
+        sources: Positions, with shape `(n, 3)`.
+        charges: Real or complex, with shape `(n,)`, or `(sets, n)` for several sets on one tree.
+        targets: Positions, with shape `(t, 3)`. Without them, the sources are the targets.
+        gradient: Also compute the gradient of the potential.
+        tolerance: The relative L2 error allowed in each output: 1e-1 to 1e-12, or to 1e-6 for float32.
+        method: "fmm", "direct", or "auto" for the faster.
+        device: "cpu", "cuda", "cuda:1", or "auto".
+        threads: CPU threads. None takes OpenMP's default.
+
+    Raises:
+        TypeError: An argument has the wrong type.
+        ValueError: An argument has a bad shape or value, or a result overflows.
+        MemoryError: The sum does not fit on the device.
+        NotImplementedError: `dipoles` or `hessian` is given; this version has neither.
+
+    >>> import numpy as np, farfield as ff
+    >>> field = ff.evaluate(ff.Laplace(), [[0, 0, 0], [1, 0, 0], [10, 0, 0]], [1, 1, 1])
+    >>> (4 * np.pi * field.potential).round(4)
+    array([1.1   , 1.1111, 0.2111])
+    """
+    clouds = _clouds(sources, targets)
+    given = _strengths(charges, dipoles, clouds[0].shape[0])
+    if given.home and device == "auto":
+        device = f"cuda:{given.home.gpu}"
+    plan = Plan(
+        kernel,
+        gradient=gradient,
+        hessian=hessian,
+        tolerance=tolerance,
+        method=method,
+        device=device,
+        threads=threads,
+    )
+    return plan._set_points(*clouds)._evaluate(given)
+
+
+def _clouds(sources: AnyArray, targets: AnyArray | None) -> tuple[Array, Array | None]:
+    return _arrays.positions("sources", sources), None if targets is None else _arrays.positions(
+        "targets", targets
+    )
+
+
+def _strengths(charges: AnyArray | None, dipoles: AnyArray | None, sources: int) -> Array:
+    if dipoles is not None:
+        raise NotImplementedError("this version of farfield does not take dipoles")
+    if charges is None:
+        raise ValueError("charges is missing")
+    return _arrays.strengths("charges", charges, sources)
+
+
+def _output(name: str, value: Any, shape: tuple[int, ...], charges: Array) -> Any:
+    if value is None:
+        raise ValueError(f"field.{name} is None, but the plan computes it")
+    array = Array(f"field.{name}", value)
+    if array.shape != shape:
+        raise ValueError(f"field.{name} has shape {array.shape}, but these charges give {shape}")
+    if array.complex != charges.complex:
+        raise TypeError(f"field.{name} and charges must be both real or both complex")
+    return array.data

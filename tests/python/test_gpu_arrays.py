@@ -1,0 +1,124 @@
+"""Arrays on a GPU, from each library that is installed, or from a stand-in under the CUDA emulator."""
+
+import ctypes
+import multiprocessing
+from types import SimpleNamespace
+
+import emulated_arrays
+import farfield as ff
+import numpy as np
+import pytest
+from oracle import assert_right, cloud
+
+pytestmark = pytest.mark.skipif(len(ff.devices()) < 2, reason="needs a GPU")
+emulated = pytest.mark.skipif(not emulated_arrays.LIBRARY, reason="needs the emulator")
+OPTIONS = {"gradient": True, "tolerance": 1e-2, "method": "fmm"}
+
+
+@pytest.fixture(params=["emulated"] if emulated_arrays.LIBRARY else ["cupy", "torch", "jax"])
+def library(request):
+    if request.param == "emulated":
+        return SimpleNamespace(put=emulated_arrays.Array, get=lambda array: array.values)
+    module = pytest.importorskip(request.param)
+    if request.param == "cupy":
+        return SimpleNamespace(put=module.asarray, get=module.asnumpy)
+    if request.param == "torch":
+        return SimpleNamespace(
+            put=lambda values: module.as_tensor(values, device="cuda"), get=lambda array: array.cpu().numpy()
+        )
+    module.config.update("jax_enable_x64", True)
+    return SimpleNamespace(put=module.device_put, get=np.asarray)
+
+
+def fetched(library, field, like):
+    assert type(field.potential) is type(field.gradient) is type(like)
+    assert field.gradient.__dlpack_device__() == like.__dlpack_device__()
+    return ff.Field(library.get(field.potential), library.get(field.gradient))
+
+
+FORMS = {
+    "double": lambda x, q: (x, q),
+    "single": lambda x, q: (x.astype("f"), q.astype("f")),
+    "integers": lambda x, q: ((1000 * x).astype("i2"), (100 * q).astype("i8")),
+    "strided": lambda x, q: (np.asfortranarray(x), np.column_stack([x, q])[:, 3]),
+    "complex sets": lambda x, q: (x.astype("f"), np.stack([q + 1j * q[::-1], 2j * q]).astype("F")),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_results_stay_on_the_gpu_in_the_callers_kind_of_array(library, form):
+    sources, charges = FORMS[form](*cloud(300))
+    on_gpu = library.put(sources), library.put(charges)
+    plan = ff.Plan(ff.Laplace(), **OPTIONS).set_points(on_gpu[0])
+    field = plan.evaluate(on_gpu[1])
+    assert plan.stats()["device"] == "cuda:0"
+    assert plan.check(field, on_gpu[1]) <= 1e-2
+    on_host = fetched(library, field, on_gpu[0])
+    assert on_host.gradient.dtype == (float if form == "integers" else charges.dtype)
+    assert_right(on_host, sources, charges, tolerance=1e-2)
+
+
+@pytest.mark.parametrize("name", ["sources", "charges", "targets"])
+def test_one_array_on_the_gpu_takes_the_sum_there(library, name):
+    arrays = dict(zip(["sources", "charges", "targets"], [*cloud(40), cloud(9, 1)[0]], strict=True))
+    moved = library.put(arrays[name])
+    field = ff.evaluate(ff.Laplace(), **{**arrays, name: moved}, gradient=True)
+    assert_right(fetched(library, field, moved), **arrays)
+
+
+def test_no_targets_give_empty_arrays_on_the_gpu(library):
+    sources, charges = map(library.put, cloud(5))
+    field = ff.evaluate(ff.Laplace(), sources, charges, targets=library.put(np.empty((0, 3))), gradient=True)
+    assert fetched(library, field, sources).gradient.shape == (0, 3)
+
+
+def test_bad_gpu_arrays_are_refused_by_name(library):
+    sources, charges = cloud(10)
+    with pytest.raises(ValueError, match='sources is in the memory of cuda:0.*set the device to "cuda:0"'):
+        ff.evaluate(ff.Laplace(), library.put(sources), charges, device="cpu")
+    with pytest.raises(TypeError, match="sources is on a GPU, so it must hold"):
+        ff.evaluate(ff.Laplace(), library.put(sources.astype("e")), charges)
+    charges[6] = np.nan
+    with pytest.raises(ValueError, match=r"charges\[6\] is NaN"):
+        ff.evaluate(ff.Laplace(), sources, library.put(charges))
+
+
+@emulated
+def test_a_library_without_from_dlpack_gets_a_result_that_any_other_can_take():
+    class Foreign:
+        def __init__(self, values):
+            array = emulated_arrays.Array(values)
+            self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+    sources, charges = cloud(30)
+    potential = ff.evaluate(ff.Laplace(), Foreign(sources), charges).potential
+    assert_right(ff.Field(emulated_arrays.from_dlpack(potential).values), sources, charges)
+
+
+@emulated
+def test_arrays_that_fit_are_used_in_place_and_results_are_freed(monkeypatch):
+    def free_bytes():
+        free, total = ctypes.c_size_t(), ctypes.c_size_t()
+        emulated_arrays.cuda("_Z14cudaMemGetInfoPmS_", ctypes.byref(free), ctypes.byref(total))
+        return free.value
+
+    monkeypatch.delattr(emulated_arrays, "from_dlpack")
+    sources, charges = map(emulated_arrays.Array, cloud(512))
+    before = free_bytes()
+    field = ff.evaluate(ff.Laplace(), sources, charges)
+    assert before - free_bytes() == 512 * 8
+    del field
+    assert free_bytes() == before
+
+    on_gpu, on_host = (ff.Plan(ff.Laplace(), device="cuda") for _ in range(2))
+    on_gpu.set_points(sources).evaluate(charges)
+    on_host.set_points(sources.values).evaluate(charges.values)
+    assert on_host.stats()["bytes"] - on_gpu.stats()["bytes"] == 512 * (24 + 8)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_child_forked_after_cuda_started_uses_the_cpu_and_says_why():
+    sources, charges = cloud(1100)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert "spawn" in pool.apply(ff.why_no_gpu)
+        assert_right(pool.apply(ff.evaluate, (ff.Laplace(), sources, charges)), sources, charges)
