@@ -10,6 +10,7 @@ add_executable(farfield_tests
   fmm/operators.cpp
   fmm/plan.cpp
   fmm/refusals.cpp
+  fmm/studies.cpp
   kernels/solid_harmonics.cpp
   support/oracle.cpp
   tree/properties.cpp)
