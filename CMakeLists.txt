@@ -3,7 +3,7 @@ project(farfield VERSION 0.1.0 DESCRIPTION "A fast multipole engine for GPUs and
 
 set(FARFIELD_CUDA AUTO CACHE STRING "AUTO (where nvcc works), ON, OFF, or EMULATED (for the tests)")
 set(FARFIELD_INSTRUCTION_SETS "avx2;avx512" CACHE STRING "What to build besides the baseline, on x86-64")
-option(FARFIELD_COMMAND "Build the farfield command, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(FARFIELD_COMMAND "Build the farfield command and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(FARFIELD_PYTHON "Build the Python module" OFF)
 option(FARFIELD_TESTS "Build the tests" OFF)
 option(FARFIELD_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
