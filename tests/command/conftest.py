@@ -29,6 +29,11 @@ class Command:
     def json(self, *arguments: object, status: int = 0) -> Any:
         return json.loads(self.run(*arguments, "--json", status=status).stdout)
 
+    def rows(self, subcommand: str, job: object, *flags: object, status: int = 0) -> Any:
+        """The rows of a `bench` or `sweep` job, which is saved as job.json."""
+        Path("job.json").write_text(json.dumps(job))
+        return self.json(subcommand, "job.json", *flags, status=status)["rows"]
+
     def refusal(self, *arguments: object) -> str:
         """The message for bad input, which must leave standard output empty."""
         done = self.run(*arguments, status=2)
@@ -48,6 +53,17 @@ def direct_sum(sources: Array, targets: Array) -> Array:
 def relative_error(found: Any, exact: Array) -> float:
     assert np.shape(found) == exact.shape
     return float(np.linalg.norm(found - exact) / np.linalg.norm(exact))
+
+
+def saved_errors(case: int) -> list[float]:
+    """NumPy's errors of potential and gradient, for a case whose arrays a job saved in the working folder."""
+    sources = np.load(f"{case}-sources.npy")
+    targets = np.load(f"{case}-targets.npy") if Path(f"{case}-targets.npy").exists() else sources
+    exact = direct_sum(sources, targets[np.load(f"{case}-sample.npy").astype(int)])
+    found = np.load(f"{case}-found.npy")
+    if found.ndim == 1:
+        return [relative_error(found, exact[:, 0])]
+    return [relative_error(found[:, 0], exact[:, 0]), relative_error(found[:, 1:], exact[:, 1:])]
 
 
 @pytest.fixture(scope="session")

@@ -19,7 +19,7 @@ def test_version_and_info_agree(farfield: Command) -> None:
 
 
 def test_help_names_the_subcommands_and_flags(farfield: Command) -> None:
-    assert all(word in farfield.run("--help").stdout for word in ("sum", "info", "Exit status"))
+    assert all(word in farfield.run("--help").stdout for word in ("sum", "bench", "sweep", "info", "Exit"))
     assert all(
         word in farfield.run("sum", "--help").stdout for word in ("--targets", "--dry-run", "Examples")
     )
@@ -32,6 +32,8 @@ def test_help_names_the_subcommands_and_flags(farfield: Command) -> None:
         ("", "subcommand"),
         ("summ cloud.csv", 'did you mean "sum"?'),
         ("sum", "needs a particle file"),
+        ("bench", "needs a .json job"),
+        ("sweep job.json --compare old.json", 'unknown option "--compare"'),
         ("sum absent.csv", "absent.csv: cannot be read"),
         ("sum absent.json", "absent.json: cannot be read"),
         ("sum cloud.csv extra.csv", "extra.csv"),

@@ -45,7 +45,7 @@ Error against the expansions' degree, in both precisions:
   {"degree": [2, 4, 8, 16]}
 Rounding error of a direct sum in single precision:
   {"method": ["plain", "compensated", "direct"], "size": [1e3, 1e6], "targets": 100,
-   "precision": "single", "tolerance": 1e-6}
+   "precision": "single", "tolerance": 1e-4}
 The exit status is 1 if a tolerance is missed.
 )";
 
