@@ -77,7 +77,7 @@ def having(rows: Rows, *keys: str) -> Rows:
 
 
 def in_seconds(seconds: float) -> str:
-    return EngFormatter(unit="s").format_data(float(f"{seconds:.3g}"))
+    return EngFormatter(unit="s")(float(f"{seconds:.3g}"))
 
 
 def curve(rows: Rows, x: str, y: str) -> tuple[list[float], list[float]]:

@@ -25,12 +25,12 @@ def test_the_cases_are_the_product_of_the_lists(farfield: Command) -> None:
 
 
 def test_cases_inherit_the_outer_keys_and_flags_override_both(farfield: Command) -> None:
-    cases = [{"size": [7, 8]}, {"tolerance": None, "threads": 3}]
+    cases = [{"size": [7, 8]}, {"tolerance": None, "threads": [3, 4]}]
     job = {"size": 9, "tolerance": 0.01, "cases": cases}
     rows = farfield.rows("bench", job, "--dry-run", "--threads", 2)
     found = [(row["size"], row["tolerance"], row["threads"]) for row in rows]
     assert found == [(7, 0.01, 2), (8, 0.01, 2), (9, 1e-6, 2)]
-    assert [row["threads"] for row in farfield.rows("bench", cases, "--dry-run")] == [0, 0, 3]
+    assert [row["threads"] for row in farfield.rows("bench", cases, "--dry-run")] == [0, 0, 3, 4]
 
 
 def test_the_errors_are_those_that_numpy_finds(farfield: Command) -> None:

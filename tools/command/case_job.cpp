@@ -49,9 +49,13 @@ void refuse_idle_keys(const Job& job, const bench::Case& sum) {
   if (sum.shift != 0 && sum.targets == 0) job.refuse(R"("shift" moves separate targets; give "targets" too)");
 }
 
-void append_product(const Job& job, std::size_t key, std::vector<Job>& product) {
+void append_product(const Job& job, const CommonFlags& flags, std::size_t key, std::vector<Job>& product) {
   if (key < case_keys.size()) {
-    for (const Job& chosen : job.each(case_keys[key])) append_product(chosen, key + 1, product);
+    const std::string& name = case_keys[key];
+    std::vector<Job> choices = job.each(name);
+    // A flag replaces the whole list, or the same case would run once for each item.
+    if ((name == "device" && flags.device) || (name == "threads" && flags.threads)) choices.resize(1);
+    for (const Job& chosen : choices) append_product(chosen, flags, key + 1, product);
     return;
   }
   if (product.size() == most_cases) job.refuse("has more than " + std::to_string(most_cases) + " cases");
@@ -100,9 +104,9 @@ std::vector<JobCase> read_cases(const Job& job, StudyKind kind, const CommonFlag
   std::vector<Job> product;
   for (const Job& part : job.sections("cases")) {
     part.allow_only(keys);
-    append_product(part.with_defaults(job), 0, product);
+    append_product(part.with_defaults(job), flags, 0, product);
   }
-  if (product.empty()) append_product(job, 0, product);
+  if (product.empty()) append_product(job, flags, 0, product);
 
   std::vector<JobCase> cases;
   for (const Job& chosen : product) {
