@@ -1,7 +1,15 @@
 // The matrices of one kind of translation, in the form that every back end reads.
 //
-// Expansions are rows, and a translation is `target += source * S * M * S`, where the diagonal `S` holds the
-// signs that a reflection gives the coefficients. One matrix thus serves up to eight directions.
+// Expansions are rows, and a translation is `target += source * M`. Each coefficient is even or odd along
+// each axis, so a mirrored translation is `S M S`, where the diagonal `S` holds signs. The outputs of one
+// parity share their sign. For them, the sources at up to eight mirror images of an offset can be added up
+// first, with signs, and multiplied once. That is a term:
+//
+//   image[j]    = source[j] * S(reflections[j] ^ octant)
+//   variant[v]  = the sum of image[j], negated where `v & j` has an odd number of bits
+//   target[c]  += S(octant)[c] * variant[the strip's] * M[:, c]
+//
+// The target's octant in its group mirrors everything, so that all eight children have the same terms.
 #pragma once
 
 #include <cstdint>
@@ -9,35 +17,53 @@
 
 namespace farfield {
 
-/// Matrices are padded with zeros to whole strips of columns, and to whole groups of rows.
-inline constexpr int strip_width = 8;
-inline constexpr int row_group = 4;
-
-/// The length of a stored expansion is a multiple of this, which is the widest SIMD pack.
+/// The length of a stored expansion, and a term's first input, are multiples of this: the widest SIMD pack.
 inline constexpr int row_alignment = 16;
 
-/// A dense matrix, or the product of two thin ones. Both are stored by rows.
-struct Matrix {
-  int inputs;   ///< Rows of the first factor.
-  int width;    ///< Columns of the first factor, and rows of the second.
-  int outputs;  ///< Columns of the second factor; 0 where there is none.
-  std::int64_t first;
-  std::int64_t second;
+/// How a back end wants its matrices cut.
+struct TableShape {
+  int strip_width = 0;  ///< Columns in a strip.
+  int term_inputs = 0;  ///< A matrix with more rows becomes several terms.
+
+  bool operator==(const TableShape&) const = default;
 };
 
-/// One contribution to a target.
+/// Columns of one parity, with only the rows that matter to them: the smallest inputs first.
+struct Strip {
+  int first_row = 0;
+  int rows = 0;
+  int variant = 0;
+};
+
 struct Term {
-  int matrix = 0;
-  int reflection = 0;    ///< Bit `axis` is set where that axis is mirrored.
-  unsigned octants = 1;  ///< Bit `o` is set where the term applies to a target in octant `o` of its group.
-  int offset[3] = {};    ///< From the target box to the source box, in box widths.
+  int first_input = 0;
+  int inputs = 0;
+  int images = 1;                    ///< 1, 2, 4 or 8.
+  int rows = 0;                      ///< Of all its strips.
+  std::uint8_t reflections[8] = {};  ///< Bit `axis` is set where that axis is mirrored.
+  std::uint8_t cells[8][8] = {};     ///< For each octant and image, where the source lies.
 };
 
-struct MatrixTable {
-  std::vector<double> values;
-  std::vector<Matrix> matrices;
-  std::vector<Term> terms;
-  int octants = 1;  ///< Targets in a group: 1 or 8.
+/// A column of the strips. Padding has no output.
+struct Column {
+  int output = -1;
+  int parity = 0;
 };
+
+template <class Real>
+struct MatrixTable {
+  int octants = 1;  ///< Targets in a group: 1 or 8.
+  int cells = 1;    ///< Places that a group's sources can have.
+  std::vector<Term> terms;
+  std::vector<Column> columns;
+  std::vector<Strip> strips;         ///< For each term, all that `columns` makes.
+  std::vector<std::uint8_t> inputs;  ///< For each row of a strip, counted from the term's first.
+  std::vector<Real> values;          ///< For each row of a strip, a number for each column.
+};
+
+/// What a reflection multiplies a function of this parity by. Both have a bit for each axis.
+constexpr int reflection_sign(int parity, int reflection) {
+  return (0x96 >> (parity & reflection) & 1) != 0 ? -1 : 1;
+}
 
 }  // namespace farfield

@@ -2,12 +2,11 @@
 //
 // Targets come in groups, such as the children of one box. A work type derives from `ProductArrays` and adds
 //
-//   int target(int group, int octant)                    the row to add to, or -1
-//   int source(int group, int octant, const Term& term)  the row to read, or -1
+//   int target(int group, int octant)  the row to add to, or -1
+//   int source(int group, int cell)    the row to read, or -1
 //
-// A target row has one owner, which adds its terms in the table's order, so results repeat.
-// Each product is summed from the last coefficient to the first: small terms added after the large ones would
-// each round at the large ones' size, which costs single precision a factor of three.
+// A target row has one owner, which adds its terms in the table's order, so results repeat. Each strip is
+// summed apart and then added: small products added to a large total would each round at the total's size.
 #pragma once
 
 #include "kernels/matrix_table.hpp"
@@ -18,11 +17,15 @@ namespace farfield::FARFIELD_BACKEND {
 /// A `MatrixTable` on the device.
 template <class Real>
 struct TableView {
-  const Real* values = nullptr;
-  const Matrix* matrices = nullptr;
-  const Term* terms = nullptr;
-  int term_count = 0;
   int octants = 1;
+  int cells = 1;
+  int term_count = 0;
+  int column_count = 0;
+  const Term* terms = nullptr;
+  const Column* columns = nullptr;
+  const Strip* strips = nullptr;
+  const std::uint8_t* inputs = nullptr;
+  const Real* values = nullptr;
   const Real* signs = nullptr;  ///< A row for each reflection, as long as the longest expansion.
   int sign_stride = 0;
 };
@@ -36,5 +39,20 @@ struct ProductArrays {
   Real* targets = nullptr;
   int target_stride = 0;
 };
+
+/// From images to variants, in place: a Walsh-Hadamard transform.
+template <int Images, class T>
+FARFIELD_INLINE void mix_images(T (&values)[Images]) {
+  FARFIELD_UNROLL
+  for (int apart = 1; apart < Images; apart *= 2) {
+    FARFIELD_UNROLL
+    for (int index = 0; index < Images; ++index) {
+      if ((index & apart) != 0) continue;
+      const T mirrored = values[index + apart];
+      values[index + apart] = values[index] - mirrored;
+      values[index] += mirrored;
+    }
+  }
+}
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -68,7 +68,11 @@ constexpr int step_along(int direction, int axis) {
 struct Relative {
   int direction;
   int octant;
+
+  [[nodiscard]] constexpr int cell() const { return 8 * direction + octant; }
 };
+
+inline constexpr int far_cells = 8 * directions;
 
 /// For the box `offset` widths, at most 3 along each axis, from a child in `octant`.
 constexpr Relative relative_to_parent(int octant, int offset_x, int offset_y, int offset_z) {
@@ -89,12 +93,11 @@ struct TreeView {
     return neighbours[int64_t{box} * directions + direction];
   }
 
-  /// The far list is never stored. This is its entry at `offset` for the child of `parent` in `octant`: the
-  /// box with sources there, or -1. That place must be in a neighbour of the parent, and not touch the child.
-  [[nodiscard]] FARFIELD_INLINE int far_source(int parent, int octant, const int (&offset)[3]) const {
-    const Relative place = relative_to_parent(octant, offset[0], offset[1], offset[2]);
-    const int uncle = neighbour(parent, place.direction);
-    return uncle < 0 ? -1 : boxes[uncle].child_with(source_kind, place.octant);
+  /// The far lists are never stored. Those of `parent`'s children draw on the cells around it, and this is
+  /// the box with sources in one of them, or -1.
+  [[nodiscard]] FARFIELD_INLINE int far_source(int parent, int cell) const {
+    const int uncle = neighbour(parent, cell >> 3);
+    return uncle < 0 ? -1 : boxes[uncle].child_with(source_kind, cell & 7);
   }
 
   /// Coordinates about a box's centre, in which its faces are at plus and minus the root's mantissa.

@@ -1,13 +1,11 @@
-// The operators of one degree on the device, in the working precision.
+// The operators of one degree where the device can read them. The CPU reads the process's own.
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "fmm/operators/operators.hpp"
 #include "kernels/pair_work.hpp"
 #include "kernels/product_work.hpp"
-#include "kernels/solid_harmonics.hpp"
 #include "kernels/transfer.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
@@ -30,7 +28,8 @@ class DeviceOperators {
   const OperatorView<Real>& of_degree(Device& device, int degree, const DeviceSettings& settings) {
     if (copies_[latest_].view.degree != degree) latest_ = 1 - latest_;
     Copy& copy = copies_[latest_];
-    if (copy.view.degree != degree) copy.load(device, laplace_operators(degree, settings));
+    if (copy.view.degree != degree)
+      copy.load(device, laplace_operators<Real>(degree, table_shape<Real>, settings));
     return copy.view;
   }
 
@@ -38,50 +37,41 @@ class DeviceOperators {
 
  private:
   struct Copy {
-    void load(Device& device, const Operators& operators) {
+    void load(Device& device, const Operators<Real>& operators) {
       view.degree = -1;
-      view.row_length = round_up(harmonic_count(operators.degree), row_alignment);
+      std::size_t used = 0;
+      const auto reach = [&]<class T>(const std::vector<T>& values) {
+        return static_cast<const T*>(
+            arrays[used++].to_read(device, values.data(), values.size() * sizeof(T)));
+      };
+      view.row_length = operators.row_length;
       view.proxy_count = sample_count(operators.degree);
-      view.proxy_row_length = round_up(view.proxy_count, row_alignment);
+      view.proxy_row_length = operators.proxy_row_length;
       for (int axis = 0; axis < 3; ++axis) {
         view.proxies.axis[axis] = upload(device, proxy_axes[axis], operators.proxy_axes[axis]);
       }
-      view.recurrence = upload(device, recurrence, rounded(harmonic_recurrence(operators.degree)));
-
-      const int sign_stride = std::max(view.row_length, view.proxy_row_length);
-      std::vector<Real> all_signs(8 * sign_stride, 1);
-      for (int reflection = 1; reflection < 8; ++reflection) {
-        std::ranges::transform(operators.parities, &all_signs[reflection * sign_stride], [&](int parity) {
-          return static_cast<Real>(reflection_sign(parity, reflection));
-        });
-      }
-      upload(device, signs, all_signs);
+      view.recurrence = reach(operators.recurrence);
+      const Real* signs = reach(operators.signs);
       for (int kind = 0; kind < translation_count; ++kind) {
-        const MatrixTable& table = operators.tables[kind];
-        view.tables[kind] = {upload(device, values[kind], rounded(table.values)),
-                             upload(device, matrices[kind], table.matrices),
-                             upload(device, terms[kind], table.terms),
+        const MatrixTable<Real>& table = operators.tables[kind];
+        view.tables[kind] = {table.octants,
+                             table.cells,
                              static_cast<int>(table.terms.size()),
-                             table.octants,
-                             signs.data(),
-                             sign_stride};
+                             static_cast<int>(table.columns.size()),
+                             reach(table.terms),
+                             reach(table.columns),
+                             reach(table.strips),
+                             reach(table.inputs),
+                             reach(table.values),
+                             signs,
+                             static_cast<int>(operators.signs.size() / 8)};
       }
       view.degree = operators.degree;
     }
 
-    static std::vector<Real> rounded(const std::vector<double>& exact) {
-      std::vector<Real> result(exact.size());
-      std::ranges::transform(exact, result.begin(), [](double value) { return static_cast<Real>(value); });
-      return result;
-    }
-
     OperatorView<Real> view;
     Buffer<double> proxy_axes[3];
-    Buffer<Real> recurrence;
-    Buffer<Real> signs;
-    Buffer<Real> values[translation_count];
-    Buffer<Matrix> matrices[translation_count];
-    Buffer<Term> terms[translation_count];
+    Staging arrays[2 + 5 * translation_count];
   };
 
   Copy copies_[2];

@@ -31,12 +31,9 @@ struct TranslationWork : ProductArrays<Real> {
     return route == Route::to_listed ? group : listed[group];
   }
 
-  [[nodiscard]] FARFIELD_INLINE int source(int group, int octant, const Term& term) const {
-    if (route == Route::from_far) return tree.far_source(listed[group], octant, term.offset);
-    if (route == Route::from_children) {
-      return tree.boxes[listed[group]].child_with(needed,
-                                                  term.offset[0] + 2 * term.offset[1] + 4 * term.offset[2]);
-    }
+  [[nodiscard]] FARFIELD_INLINE int source(int group, int cell) const {
+    if (route == Route::from_far) return tree.far_source(listed[group], cell);
+    if (route == Route::from_children) return tree.boxes[listed[group]].child_with(needed, cell);
     return route == Route::from_listed ? group : listed[group];
   }
 };

@@ -20,6 +20,7 @@ template <class Real>
 Workload count_work(Device& device, const Tree& tree, const TableView<Real>& table) {
   const TranslationWork<Real> far{{table, {}}, Route::from_far, tree.view, tree.branches, target_kind};
   const List<SourceRun> near = tree.lists.direct;
+  constexpr double flops_for_row = 2 * table_shape<Real>.strip_width;
   const int* leaves = tree.leaves;
   const int leaf_count = tree.status.leaves;
   const auto work_of = [=] FARFIELD_DEVICE(int item) {
@@ -35,9 +36,11 @@ Workload count_work(Device& device, const Tree& tree, const TableView<Real>& tab
       if (far.target(item - leaf_count, octant) < 0) continue;
       for (int index = 0; index < far.table.term_count; ++index) {
         const Term& term = far.table.terms[index];
-        if ((term.octants >> octant & 1) == 0 || far.source(item - leaf_count, octant, term) < 0) continue;
-        const Matrix& matrix = far.table.matrices[term.matrix];
-        work.flops += 2.0 * matrix.width * (matrix.inputs + matrix.outputs);
+        bool any = false;
+        for (int image = 0; image < term.images; ++image)
+          any |= far.source(item - leaf_count, term.cells[octant][image]) >= 0;
+        if (any)
+          work.flops += flops_for_row * term.rows + term.inputs * term.images * (1 + lowest_bit(term.images));
       }
     }
     return work;

@@ -74,10 +74,22 @@ BoxBasis::BoxBasis(int degree) : degree_(degree), parities_(host::harmonic_count
     const Eigen::HouseholderQR<MatrixXd> qr(weighted(Eigen::all, parity.members));
     const MatrixXd orthonormal = qr.householderQ() * MatrixXd::Identity(octant_size, count);
     parity.projection = orthonormal.transpose() * root_weights.asDiagonal() / 8;
-    parity.in_harmonics =
-        qr.matrixQR().topRows(count).triangularView<Eigen::Upper>().solve(MatrixXd::Identity(count, count));
+    parity.from_harmonics = qr.matrixQR().topRows(count).triangularView<Eigen::Upper>();
+ parity.in_harmonics = parity.from_harmonics.triangularView<Eigen::Upper>().solve(MatrixXd::Identity(count, count));
     in_harmonics_(parity.members, parity.members) = parity.in_harmonics;
   }
+}
+
+BoxBasis BoxBasis::coarser(int degree) const {
+  BoxBasis coarse(degree);
+  for (int parity = 0; parity < 8; ++parity) {
+    ParityClass& own = coarse.classes_[parity];
+    const auto count = static_cast<Eigen::Index>(own.members.size());
+    if (count == 0) continue;
+    const MatrixXd change = MatrixXd(classes_[parity].from_harmonics.topLeftCorner(count, count)) * own.in_harmonics;
+    own.projection = change * own.projection;
+  }
+  return coarse;
 }
 
 MatrixXd BoxBasis::harmonics_at(const PointRows& points) const {
@@ -124,6 +136,23 @@ MatrixXd BoxBasis::projection() const {
     }
   }
   return matrix;
+}
+
+MatrixXd BoxBasis::after_turn(const std::array<int, 3>& order) const {
+  PointRows moved(samples_.rows() / 8, 3);
+  for (int axis = 0; axis < 3; ++axis) moved.col(order[axis]) = samples_.col(axis).head(moved.rows());
+  const MatrixXd harmonics = harmonics_at(moved);
+  MatrixXd coefficients = MatrixXd::Zero(size(), size());
+  for (int parity = 0; parity < 8; ++parity) {
+    int turned = 0;
+    for (int axis = 0; axis < 3; ++axis) turned |= (parity >> order[axis] & 1) << axis;
+    const ParityClass& from = classes_[parity];
+    if (from.members.empty()) continue;
+    const MatrixXd values = MatrixXd(harmonics(Eigen::all, from.members)) * from.in_harmonics;
+    const MatrixXd part = 8 * classes_[turned].projection * values;
+    coefficients(classes_[turned].members, from.members) = part;
+  }
+  return coefficients;
 }
 
 MatrixXd BoxBasis::after_map(const PointRows& moved) const {

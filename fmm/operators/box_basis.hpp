@@ -18,6 +18,9 @@ class BoxBasis {
  public:
   explicit BoxBasis(int degree);
 
+  /// The first functions of this basis on the fewer samples that a lower degree needs. It only projects.
+  [[nodiscard]] BoxBasis coarser(int degree) const;
+
   [[nodiscard]] int size() const { return static_cast<int>(parities_.size()); }
   [[nodiscard]] const std::vector<int>& parities() const { return parities_; }
 
@@ -36,12 +39,16 @@ class BoxBasis {
   /// Column `k` holds the coefficients of function `k` taken at `moved`, the samples under an affine map.
   [[nodiscard]] MatrixXd after_map(const PointRows& moved) const;
 
+  /// The same for a permutation of the axes, which takes each parity class to one other.
+  [[nodiscard]] MatrixXd after_turn(const std::array<int, 3>& order) const;
+
  private:
   struct ParityClass {
     std::vector<int> members;
     MatrixXd projection;  ///< From the signed sum of a function's eight mirror images.
     MatrixXd in_harmonics;
-  };
+ MatrixXd from_harmonics; ///< Its inverse.
+ };
 
   [[nodiscard]] MatrixXd harmonics_at(const PointRows& points) const;
 

@@ -5,18 +5,18 @@
 #include <cmath>
 #include <map>
 
-#include "fmm/operators/table_builder.hpp"
 #include "kernels/cpu/workers.hpp"
 #include "kernels/solid_harmonics.hpp"
+#include "tree/boxes.hpp"
 
 namespace farfield {
 namespace {
 
 using Offset = std::array<int, 3>;
 
-/// What compression may lose at each offset, as a share of the highest degree's part of the nearest matrix.
-/// A larger share gives lower ranks, and errors that the degree alone would not have.
-constexpr double cut_share = 0.1;
+/// What a row of a strip may lose, as a share of the highest degree's part of the nearest matrix, for each of
+/// that degree's functions. A larger share saves work, and gives errors that the degree alone would not have.
+const double cut_share = getenv("CUT") ? atof(getenv("CUT")) : 0.1;
 
 /// The offsets with `3 >= x >= y >= z >= 0` that do not touch, the nearest first.
 std::vector<Offset> distinct_offsets() {
@@ -31,21 +31,39 @@ std::vector<Offset> distinct_offsets() {
   return offsets;
 }
 
+/// The degree beyond which an offset's matrix is smaller than the nearest one's is at `degree`, with a margin.
+int degree_at(const Offset& offset, int degree) {
+  const double share = offset[0] == 3 ? 0.62 : offset[1] == 2 ? 0.78 : 1;
+  return std::min(degree, static_cast<int>(share * degree + 2));
+}
+
 /// A row for each of the source's coefficients, and a column for each of the target's.
 MatrixXd far_matrix(const BoxBasis& basis, const Offset& offset) {
   constexpr Eigen::Index columns_in_cache = 48;
   const PointRows& samples = basis.samples();
+  const Eigen::Index octant_size = samples.rows() / 8;
+  // The offset is its own mirror image along an axis where it is 0, so those octants differ only in signs.
+  const int even_axes = (offset[1] == 0 ? 2 : 0) | (offset[2] == 0 ? 4 : 0);
   MatrixXd target_coefficients(basis.size(), samples.rows());
-  for (Eigen::Index first = 0; first < samples.rows(); first += columns_in_cache) {
-    MatrixXd kernel(samples.rows(), std::min(columns_in_cache, samples.rows() - first));
-    for (Eigen::Index column = 0; column < kernel.cols(); ++column) {
-      const auto apart = [&](int axis) {
-        return samples.col(axis).array() - (samples(first + column, axis) + 2 * offset[axis]);
-      };
-      kernel.col(column) = (apart(0).square() + apart(1).square() + apart(2).square()).sqrt().inverse();
+  for (int octant = 0; octant < 8; ++octant) {
+    auto columns = target_coefficients.middleCols(octant * octant_size, octant_size);
+    if ((octant & even_axes) != 0) {
+      Eigen::VectorXd signs(basis.size());
+      for (int row = 0; row < basis.size(); ++row) signs[row] = reflection_sign(basis.parities()[row], octant & even_axes);
+      columns = signs.asDiagonal() * target_coefficients.middleCols((octant & ~even_axes) * octant_size, octant_size);
+      continue;
     }
-    const Eigen::Index columns = kernel.cols();
-    target_coefficients.middleCols(first, columns) = basis.project(std::move(kernel));
+    for (Eigen::Index first = 0; first < octant_size; first += columns_in_cache) {
+      const Eigen::Index count = std::min(columns_in_cache, octant_size - first);
+      MatrixXd kernel(samples.rows(), count);
+      for (Eigen::Index column = 0; column < count; ++column) {
+        const auto apart = [&](int axis) {
+          return samples.col(axis).array() - (samples(octant * octant_size + first + column, axis) + 2 * offset[axis]);
+        };
+        kernel.col(column) = (apart(0).square() + apart(1).square() + apart(2).square()).sqrt().inverse();
+      }
+      columns.middleCols(first, count) = basis.project(std::move(kernel));
+    }
   }
   return basis.project(target_coefficients.transpose());
 }
@@ -56,87 +74,91 @@ double shell_squares(const MatrixXd& matrix, int n) {
          matrix.block(0, n * n, n * n, 2 * n + 1).squaredNorm();
 }
 
-/// Farther boxes need fewer degrees, and at any offset only a few combinations of them reach across.
-Factors compress(const MatrixXd& matrix, int degree, double cut) {
-  double dropped = shell_squares(matrix, degree);
-  while (degree > 1 && dropped <= cut * cut) dropped += shell_squares(matrix, --degree);
-  const int size = host::harmonic_count(degree);
-  return factorise(matrix.topLeftCorner(size, size), cut, strip_width);
+/// Farther boxes need fewer degrees.
+MatrixXd trimmed(const MatrixXd& matrix, int degree, double negligible) {
+  while (degree > 1 && shell_squares(matrix, degree) <= negligible) --degree;
+  return matrix.topLeftCorner(host::harmonic_count(degree), host::harmonic_count(degree));
 }
 
-/// `turn * rows`, for a `turn` that mixes only functions of one degree.
-MatrixXd turn_rows(const MatrixXd& turn, MatrixXd rows) {
-  for (int n = 0; n * n < rows.rows(); ++n) {
-    rows.middleRows(n * n, 2 * n + 1) =
-        turn.block(n * n, n * n, 2 * n + 1, 2 * n + 1) * rows.middleRows(n * n, 2 * n + 1);
-  }
-  return rows;
-}
-
-Factors turn_factors(const MatrixXd& turn, Factors factors) {
-  factors.first = turn_rows(turn, factors.first);
-  MatrixXd& last = factors.second.size() > 0 ? factors.second : factors.first;
-  last = turn_rows(turn, last.transpose()).transpose();
-  return factors;
-}
-
-/// Adds a term for each mirror image of an offset with no negative part.
-void add_mirror_terms(MatrixTable& table, int matrix, const Offset& offset) {
-  for (int reflection = 0; reflection < 8; ++reflection) {
-    Term term{matrix, reflection, 0xFF};
-    for (int axis = 0; axis < 3; ++axis) {
-      constexpr unsigned upper_half[] = {0xAA, 0xCC, 0xF0};
-      const bool mirrored = (reflection >> axis & 1) != 0;
-      term.offset[axis] = mirrored ? -offset[axis] : offset[axis];
-      if (mirrored && offset[axis] == 0) term.octants = 0;
-      // Three widths away is beyond the parent's neighbours, except from its other side.
-      if (offset[axis] == 3) term.octants &= mirrored ? upper_half[axis] : ~upper_half[axis];
+/// `rows * turn^T`, for a `turn` that mixes only functions of one degree, and a quarter of those.
+MatrixXd turn_columns(const MatrixXd& turn, const MatrixXd& rows) {
+  MatrixXd turned = MatrixXd::Zero(rows.rows(), rows.cols());
+  for (int n = 0; n * n < rows.cols(); ++n) {
+    for (int to = n * n; to < host::harmonic_count(n); ++to) {
+      for (int from = n * n; from < host::harmonic_count(n); ++from) {
+        if (turn(to, from) != 0) turned.col(to) += turn(to, from) * rows.col(from);
+      }
     }
-    if (term.octants != 0) table.terms.push_back(term);
   }
+  return turned;
+}
+
+/// Three widths away is beyond the parent's neighbours except on its other side, so it has no mirror image.
+Images images_of(const Offset& offset) {
+  Images images;
+  for (int axis = 0; axis < 3; ++axis) images.mirrors |= (offset[axis] % 3 != 0 ? 1 : 0) << axis;
+  for (int octant = 0; octant < 8; ++octant) {
+    for (int reflection = 0; reflection < 8; ++reflection) {
+      const auto along = [&](int axis) {
+        return offset[axis] * reflection_sign(1 << axis, (reflection & images.mirrors) ^ octant);
+      };
+      images.cells[octant][reflection] =
+          static_cast<std::uint8_t>(host::relative_to_parent(octant, along(0), along(1), along(2)).cell());
+    }
+  }
+  return images;
 }
 
 }  // namespace
 
-MatrixTable far_table(const BoxBasis& basis, int degree, const DeviceSettings& settings) {
+template <class Real>
+MatrixTable<Real> far_table(const BoxBasis& basis, int degree, TableShape shape,
+                            const DeviceSettings& settings) {
   std::vector<Offset> orders{{0, 1, 2}};
   for (Offset order = orders[0]; std::ranges::next_permutation(order).found;) orders.push_back(order);
   const std::vector<Offset> offsets = distinct_offsets();
   const auto offset_count = static_cast<int>(offsets.size());
 
+  std::map<int, BoxBasis> bases{{degree, basis}};
+  for (const Offset& offset : offsets) {
+    if (const int own = degree_at(offset, degree); !bases.contains(own)) bases.emplace(own, basis.coarser(own));
+  }
+
   host::Workers workers(settings);
   std::vector<MatrixXd> matrices(offsets.size());
   std::vector<MatrixXd> turns(orders.size());
-  workers.run(offset_count + static_cast<int>(orders.size()), [&](int part, int /*worker*/) {
+  workers.run(offset_count + static_cast<int>(orders.size()) - 1, [&](int part, int /*worker*/) {
     if (part < offset_count) {
-      matrices[part] = far_matrix(basis, offsets[part]);
+      matrices[part] = far_matrix(bases.at(degree_at(offsets[part], degree)), offsets[part]);
     } else {
-      PointRows moved(basis.samples().rows(), 3);
-      for (int axis = 0; axis < 3; ++axis) {
-        moved.col(orders[part - offset_count][axis]) = basis.samples().col(axis);
-      }
-      turns[part - offset_count] = basis.after_map(moved);
+      turns[part - offset_count + 1] = basis.after_turn(orders[part - offset_count + 1]);
     }
   });
-  // Below the rounding of the matrices themselves there is only noise, which has full rank.
-  const double cut = std::max(cut_share * std::sqrt(shell_squares(matrices[0], degree)), 2e-15);
-  std::vector<Factors> factors(offsets.size());
-  workers.run(offset_count,
-              [&](int part, int /*worker*/) { factors[part] = compress(matrices[part], degree, cut); });
+  // Below the rounding of the matrices themselves there is only noise.
+  const double negligible =
+      std::max(cut_share * cut_share * shell_squares(matrices[0], degree) / (2 * degree + 1), 1e-32);
 
-  MatrixTable table;
-  table.octants = 8;
+  TableBuilder<Real> builder(shape, basis.parities(), 8, host::far_cells);
   for (int index = offset_count - 1; index >= 0; --index) {
-    std::map<Offset, std::size_t> images;
+    workers.throw_if_stopped();
+    const MatrixXd matrix = trimmed(matrices[index], degree_at(offsets[index], degree), negligible);
+if(getenv("SHOW"))printf("%d%d%d:%.0f/%d(%.1f) ",offsets[index][0],offsets[index][1],offsets[index][2],std::sqrt(matrix.rows())-1,degree_at(offsets[index], degree),sqrt(shell_squares(matrices[index],degree_at(offsets[index], degree))/shell_squares(matrices[0],degree)));
+    std::map<Offset, std::size_t> turned;
     for (std::size_t order = 0; order < orders.size(); ++order) {
       const auto& [x, y, z] = orders[order];
-      images.emplace(Offset{offsets[index][x], offsets[index][y], offsets[index][z]}, order);
+      turned.emplace(Offset{offsets[index][x], offsets[index][y], offsets[index][z]}, order);
     }
-    for (const auto& [image, order] : images) {
-      add_mirror_terms(table, add_matrix(table, turn_factors(turns[order], factors[index])), image);
+    for (const auto& [offset, order] : turned) {
+      const MatrixXd& turn = turns[order];
+      builder.add(
+          order == 0 ? matrix : turn_columns(turn, turn_columns(turn, matrix.transpose()).transpose()),
+          images_of(offset), negligible);
     }
   }
-  return table;
+  return std::move(builder.table);
 }
+
+template MatrixTable<float> far_table(const BoxBasis&, int, TableShape, const DeviceSettings&);
+template MatrixTable<double> far_table(const BoxBasis&, int, TableShape, const DeviceSettings&);
 
 }  // namespace farfield

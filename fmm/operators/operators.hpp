@@ -5,7 +5,6 @@
 // sources, and a local expansion holds the potential's coefficients in `b`.
 #pragma once
 
-#include <bit>
 #include <vector>
 
 #include "kernels/device_settings.hpp"
@@ -23,11 +22,6 @@ constexpr int samples_along_edge(int degree) { return 2 * ((degree + degree / 6 
 /// The samples also serve as a box's proxy points.
 constexpr int sample_count(int degree) { return 6 * samples_along_edge(degree) * samples_along_edge(degree); }
 
-/// What a reflection multiplies a function of this parity by. Both have a bit for each axis.
-constexpr double reflection_sign(int parity, int reflection) {
-  return std::popcount(static_cast<unsigned>(parity & reflection)) % 2 == 0 ? 1 : -1;
-}
-
 enum Translation : int {
   harmonics_to_multipole,  ///< From the plain harmonics' moments, which P2M gives.
   multipole_to_multipole,
@@ -39,14 +33,20 @@ enum Translation : int {
   translation_count
 };
 
+template <class Real>
 struct Operators {
   int degree = 0;
-  std::vector<int> parities;
+  TableShape shape;
+  int row_length = 0;  ///< Of a stored expansion.
+  int proxy_row_length = 0;
   std::vector<double> proxy_axes[3];
-  MatrixTable tables[translation_count];
+  std::vector<Real> recurrence;
+  std::vector<Real> signs;  ///< A row for each reflection, as long as the longer of those two.
+  MatrixTable<Real> tables[translation_count];
 };
 
 /// Kept for the life of the process. The result does not depend on the threads.
-const Operators& laplace_operators(int degree, const DeviceSettings& settings);
+template <class Real>
+const Operators<Real>& laplace_operators(int degree, TableShape shape, const DeviceSettings& settings);
 
 }  // namespace farfield

@@ -1,8 +1,8 @@
 // Batched matrix products on the CPU.
 //
-// A thread takes a patch of neighbouring targets, whose rows stay in cache, and goes through the terms. For
-// each it lists the rows that meet, and multiplies them where they lie: lanes run along a row, and the
-// source's coefficients are broadcast, so nothing is gathered or transposed.
+// A thread takes a patch of neighbouring targets, whose sums and sources stay in cache, and goes through the
+// terms. For each it mixes the sources of a batch of targets, and runs every strip over the batch: lanes run
+// along the strip's columns, and the mixed coefficients are broadcast.
 #pragma once
 
 #include <algorithm>
@@ -13,217 +13,200 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
-/// One factor with its signs applied, cut into panels of columns that are each contiguous.
+/// Longer terms add to the sums less often; shorter ones keep a batch in cache.
 template <class Real>
-class PackedFactor {
+inline constexpr TableShape table_shape{std::max(8, lanes<Real>), 128};
+
+/// Applies terms to the targets of one patch, in one thread's scratch room.
+template <class Real>
+class PatchMultiplier {
  public:
-  /// Rows multiplied at a time: a multiple of each panel shape's rows.
-  static constexpr int row_step = 12;
+  static constexpr int strip_width = table_shape<Real>.strip_width;
+  /// A larger patch reads the table less often; a smaller one keeps its sums and sources in L2.
+  static constexpr int patch_rows = 192;
 
-  /// Either list of signs may be null.
-  PackedFactor(Pack<Real>* room, const Real* values, int depth, int columns, const Real* row_signs,
-               const Real* column_signs)
-      : panels_(room), depth_(depth), packs_(divide_up(columns, lanes<Real>)) {
-    for (int first = 0, packs = 0; first < packs_; first += packs) {
-      packs = panel_packs(first);
-      for (int pack = 0; pack < packs; ++pack) {
-        const int column = (first + pack) * lanes<Real>;
-        Pack<Real> signs = column_signs != nullptr ? load<Real>(column_signs + column) : broadcast(Real{1});
-        signs =
-            lane_numbers<Real, lanes<Real>>() < static_cast<Real>(columns - column) ? signs : Pack<Real>{};
-        Pack<Real>* panel = room + first * depth + pack;
-        for (int row = 0; row < depth; ++row) {
-          const Pack<Real> value = load<Real>(values + row * columns + column) * signs;
-          panel[row * packs] = row_signs != nullptr ? value * row_signs[row] : value;
-        }
-      }
+  static int64_t room_size(const TableView<Real>& table) {
+    return 8 * variant_stride + mixed_stride + round_up<int64_t>((patch_rows + 1) * table.column_count, 16);
+  }
+
+  PatchMultiplier(const ProductArrays<Real>& arrays, Real* room, int rows)
+      : arrays_(arrays),
+        mixed_(room),
+        zeros_(room + 8 * variant_stride),
+        sums_(zeros_ + mixed_stride),
+        discarded_(sums_ + rows * arrays.table.column_count) {
+    std::fill(zeros_, discarded_ + arrays.table.column_count, Real{0});
+  }
+
+  /// Queues the term for the patch's target `row`, whose group has `sources` in its cells.
+  template <int Images>
+  FARFIELD_INLINE void add(int term_index, int row, int octant, const int* sources) {
+    const TableView<Real>& table = arrays_.table;
+    const Term& term = table.terms[term_index];
+    const Real* from[Images];
+    const Real* signs[Images];
+    int none = -1;
+    FARFIELD_UNROLL
+    for (int image = 0; image < Images; ++image) {
+      const int source = sources[term.cells[octant][image]];
+      none &= source;
+      from[image] =
+          source < 0 ? zeros_ : arrays_.sources + int64_t{source} * arrays_.source_stride + term.first_input;
+      signs[image] = table.signs + (term.reflections[image] ^ octant) * table.sign_stride + term.first_input;
     }
-  }
-
-  /// `to[i] = from[i] * factor`, or with `Add` adds it. The lists are padded to a multiple of `row_step`.
-  template <bool Add>
-  void multiply(const Real* const* from, Real* const* to, int count) const {
-    for (int first = 0, packs = 0; first < packs_; first += packs) {
-      packs = panel_packs(first);
-      if (packs == 3) multiply_panel<Add, 4, 3>(first, from, to, count);
-      if (packs == 2) multiply_panel<Add, 6, 2>(first, from, to, count);
-      if (packs == 1) multiply_panel<Add, 6, 1>(first, from, to, count);
-    }
-  }
-
- private:
-  /// Three packs wide where possible, and one only where there is no more.
-  [[nodiscard]] int panel_packs(int first) const {
-    return packs_ - first == 4 ? 2 : std::min(3, packs_ - first);
-  }
-
-  template <bool Add, int Rows, int Packs>
-  __attribute__((noinline)) void multiply_panel(int first, const Real* const* from, Real* const* to,
-                                                int count) const {
-    const int64_t depth = depth_;
-    const Pack<Real>* panel = panels_ + first * depth;
-    for (int row = 0; row < count; row += Rows) {
-      Pack<Real> sum[Rows][Packs] = {};
-      for (int64_t k = depth - 1; k >= 0; --k) {
-        FARFIELD_UNROLL
-        for (int r = 0; r < Rows; ++r) {
-          const Pack<Real> coefficient = broadcast(from[row + r][k]);
-          FARFIELD_UNROLL
-          for (int p = 0; p < Packs; ++p) sum[r][p] += coefficient * panel[k * Packs + p];
-        }
-      }
+    if (none < 0) return;
+    Real* mixed = mixed_ + queued_ * mixed_stride;
+    for (int input = 0, inputs = term.inputs; input < inputs; input += lanes<Real>) {
+      Pack<Real> values[Images];
       FARFIELD_UNROLL
-      for (int r = 0; r < Rows; ++r) {
-        Real* result = to[row + r] + first * lanes<Real>;
+      for (int image = 0; image < Images; ++image) {
+        values[image] = load<Real>(from[image] + input) * load<Real>(signs[image] + input);
+      }
+      mix_images(values);
+      FARFIELD_UNROLL
+      for (int variant = 0; variant < Images; ++variant)
+        store(mixed + variant * variant_stride + input, values[variant]);
+    }
+    queue_[queued_] = sums_ + row * table.column_count;
+    if (++queued_ == batch_rows) flush(term_index);
+  }
+
+  /// Multiplies what is queued.
+  __attribute__((noinline)) void flush(int term_index) {
+    const TableView<Real>& table = arrays_.table;
+    const int rows = round_up(queued_, block_rows / 3);
+    for (int row = queued_; row < rows; ++row) {
+      queue_[row] = discarded_;
+      // Whatever the room held before might be subnormal, and so slow.
+      for (int variant = 0; variant < table.terms[term_index].images; ++variant) {
+        std::fill_n(mixed_ + variant * variant_stride + row * mixed_stride, table.terms[term_index].inputs,
+                    Real{0});
+      }
+    }
+    const Strip* strip = table.strips + term_index * (table.column_count / strip_width);
+    for (int column = 0; column < table.column_count && rows > 0; column += strip_width, ++strip) {
+      if (strip->rows == 0) continue;
+      int row = 0;
+      for (; row + block_rows <= rows; row += block_rows) multiply<block_rows>(*strip, column, row);
+      if (rows - row == block_rows / 3) multiply<block_rows / 3>(*strip, column, row);
+      if (rows - row == 2 * block_rows / 3) multiply<2 * block_rows / 3>(*strip, column, row);
+    }
+    queued_ = 0;
+  }
+
+  /// Adds the sums of the patch's `row` to its target.
+  void deliver(int row, int octant, int target) const {
+    const TableView<Real>& table = arrays_.table;
+    const Real* sums = sums_ + row * table.column_count;
+    Real* outputs = arrays_.targets + int64_t{target} * arrays_.target_stride;
+    for (int first = 0; first < table.column_count; first += strip_width) {
+      const auto sign = static_cast<Real>(reflection_sign(table.columns[first].parity, octant));
+      for (int column = first; column < first + strip_width && table.columns[column].output >= 0; ++column) {
+        outputs[table.columns[column].output] += sign * sums[column];
+      }
+    }
+  }
+
+ private:
+  static constexpr int strip_packs = strip_width / lanes<Real>;
+  /// Twelve sums fill the registers.
+  static constexpr int block_rows = 12 / strip_packs;
+  static constexpr int batch_rows = 24;
+  /// Odd numbers of cache lines, so that neither rows nor variants share cache sets.
+  static constexpr int mixed_stride = table_shape<Real>.term_inputs + 64 / sizeof(Real);
+  static constexpr int variant_stride = (batch_rows + 1) * mixed_stride;
+
+  template <int Rows>
+  FARFIELD_INLINE void multiply(const Strip& strip, int column, int first_row) const {
+    const Real* mixed = mixed_ + strip.variant * variant_stride + first_row * mixed_stride;
+    const Real* values = arrays_.table.values + int64_t{strip.first_row} * strip_width;
+    const std::uint8_t* input = arrays_.table.inputs + strip.first_row;
+    Pack<Real> sum[Rows][strip_packs] = {};
+    for (const std::uint8_t* end = input + strip.rows; input != end; ++input, values += strip_width) {
+      const Real* coefficients = mixed + *input;
+      FARFIELD_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        const Pack<Real> coefficient = broadcast(coefficients[row * mixed_stride]);
         FARFIELD_UNROLL
-        for (int p = 0; p < Packs; ++p, result += lanes<Real>) {
-          store(result, Add ? load<Real>(result) + sum[r][p] : sum[r][p]);
-        }
+        for (int pack = 0; pack < strip_packs; ++pack)
+          sum[row][pack] += coefficient * load<Real>(values + pack * lanes<Real>);
       }
     }
-  }
-
-  const Pack<Real>* panels_;
-  int depth_;
-  int packs_;
-};
-
-/// Applies one term to listed rows, in one thread's scratch room.
-template <class Real>
-class TermMultiplier {
- public:
-  /// Rows that go through both factors together, so that the intermediate ones stay in L1.
-  static constexpr int batch_rows = 4 * PackedFactor<Real>::row_step;
-
-  explicit TermMultiplier(const TableView<Real>& table) : table_(table) {
-    for (int index = 0; index < table.term_count; ++index) {
-      const Matrix& matrix = table.matrices[table.terms[index].matrix];
-      first_size_ = std::max(first_size_, matrix.inputs * round_up(matrix.width, row_alignment));
-      second_size_ = std::max(second_size_, matrix.width * round_up(matrix.outputs, row_alignment));
-      if (matrix.outputs > 0) {
-        middle_stride_ = std::max(middle_stride_, round_up(matrix.width, row_alignment));
-      }
+    FARFIELD_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      Real* result = queue_[first_row + row] + column;
+      FARFIELD_UNROLL
+      for (int pack = 0; pack < strip_packs; ++pack, result += lanes<Real>)
+        store(result, load<Real>(result) + sum[row][pack]);
     }
   }
 
-  [[nodiscard]] int64_t room_size() const {
-    return int64_t{first_size_} + second_size_ + batch_rows * middle_stride_ + table_.sign_stride;
-  }
-
-  /// The lists have space for `row_step` more rows than `count`.
-  void apply(const Term& term, const Real** from, Real** to, int count, Real* room) const {
-    Real* middle_rows = room + first_size_ + second_size_;
-    Real* discarded = middle_rows + batch_rows * middle_stride_;
-    std::fill_n(from + count, PackedFactor<Real>::row_step, from[0]);
-    std::fill_n(to + count, PackedFactor<Real>::row_step, discarded);
-    std::fill_n(discarded, table_.sign_stride, Real{0});
-
-    const Matrix& matrix = table_.matrices[term.matrix];
-    const bool dense = matrix.outputs == 0;
-    const Real* signs = table_.signs + term.reflection * table_.sign_stride;
-    const PackedFactor<Real> first(reinterpret_cast<Pack<Real>*>(room), table_.values + matrix.first,
-                                   matrix.inputs, matrix.width, signs, dense ? signs : nullptr);
-    const PackedFactor<Real> second(reinterpret_cast<Pack<Real>*>(room + first_size_),
-                                    table_.values + matrix.second, matrix.width, matrix.outputs, nullptr,
-                                    signs);
-    Real* middle[batch_rows];
-    for (int row = 0; row < batch_rows; ++row) {
-      middle[row] = middle_rows + row * round_up(matrix.width, lanes<Real>) * !dense;
-    }
-    for (int row = 0; row < count; row += batch_rows) {
-      const int rows = std::min(batch_rows, count - row);
-      if (dense) {
-        first.template multiply<true>(from + row, to + row, rows);
-      } else {
-        first.template multiply<false>(from + row, middle, round_up(rows, PackedFactor<Real>::row_step));
-        second.template multiply<true>(middle, to + row, rows);
-      }
-    }
-  }
-
- private:
-  TableView<Real> table_;
-  int first_size_ = 0;
-  int second_size_ = 0;
-  int middle_stride_ = 0;
-};
-
-/// The leading coefficients of a patch's targets, in double precision. They are the largest, and 189
-/// additions to one single-precision number would round away more than the tightest tolerance allows.
-template <class Real, int Rows>
-class LeadingSums {
- public:
-  LeadingSums(Real* rows, int stride, const int* targets, int count)
-      : rows_(rows), stride_(stride), targets_(targets), count_(count) {
-    std::fill_n(&sums_[0][0], count * strip_width, 0.0);
-  }
-
-  /// Moves what the rows hold into the sums, or with `back` the other way.
-  void move(bool back) {
-    for (int slot = 0; slot < count_; ++slot) {
-      if (targets_[slot] < 0) continue;
-      Real* row = rows_ + int64_t{targets_[slot]} * stride_;
-      for (int k = 0; k < strip_width; ++k) {
-        sums_[slot][k] += row[k];
-        row[k] = back ? static_cast<Real>(sums_[slot][k]) : Real{0};
-      }
-    }
-  }
-
- private:
-  double sums_[Rows][strip_width];
-  Real* rows_;
-  int stride_;
-  const int* targets_;
-  int count_;
+  ProductArrays<Real> arrays_;
+  Real* mixed_;
+  Real* zeros_;
+  Real* sums_;
+  Real* discarded_;
+  Real* queue_[batch_rows] = {};
+  int queued_ = 0;
 };
 
 template <class Real, class Work>
+void add_patch_products(const Work& work, Run groups, Real* room, Workers& workers, int worker) {
+  constexpr int patch_rows = PatchMultiplier<Real>::patch_rows;
+  const TableView<Real>& table = work.table;
+  struct Target {
+    int row;
+    int octant;
+    const int* sources;
+  } targets[patch_rows];
+  int sources[patch_rows * 27];
+  int count = 0;
+  for (int group = groups.begin; group < groups.end; ++group) {
+    int* own = sources + (group - groups.begin) * table.cells;
+    for (int cell = 0; cell < table.cells; ++cell) own[cell] = work.source(group, cell);
+    for (int octant = 0; octant < table.octants; ++octant) {
+      if (const int row = work.target(group, octant); row >= 0) targets[count++] = {row, octant, own};
+    }
+  }
+
+  PatchMultiplier<Real> multiplier(work, room, count);
+  for (int term = 0; term < table.term_count && !workers.stopping(worker); ++term) {
+    const auto add_all = [&]<int Images> {
+      for (int row = 0; row < count; ++row)
+        multiplier.template add<Images>(term, row, targets[row].octant, targets[row].sources);
+    };
+    switch (table.terms[term].images) {
+      case 1:
+        add_all.template operator()<1>();
+        break;
+      case 2:
+        add_all.template operator()<2>();
+        break;
+      case 4:
+        add_all.template operator()<4>();
+        break;
+      default:
+        add_all.template operator()<8>();
+    }
+    multiplier.flush(term);
+  }
+  for (int row = 0; row < count; ++row) multiplier.deliver(row, targets[row].octant, targets[row].row);
+}
+
+template <class Real, class Work>
 void add_products(Device& device, const char* /*name*/, const Work& work) {
-  // A larger patch spreads the cost of packing a matrix; a smaller one stays in L2.
-  constexpr int patch_rows = 512;
-  constexpr int list_rows = patch_rows + PackedFactor<Real>::row_step;
-  constexpr int terms_between_moves = 12;
   const int begin = work.groups.begin();
   const int count = work.groups.end() - begin;
   if (count == 0) return;
   Workers& workers = device.workers();
-  const TableView<Real>& table = work.table;
-  const TermMultiplier<Real> multiplier(table);
-  Real* rooms = device.scratch<Real>(workers.count() * multiplier.room_size());
-  const int full_patches = divide_up(count, patch_rows / table.octants);
-  const int patches = std::max(full_patches, std::min(round_up(full_patches, workers.count()), count / 4));
-
+  const int64_t room_size = PatchMultiplier<Real>::room_size(work.table);
+  Real* rooms = device.scratch<Real>(workers.team_size() * room_size);
+  const int full_patches = divide_up(count, PatchMultiplier<Real>::patch_rows / work.table.octants);
+  const int patches = std::max(full_patches, std::min(round_up(full_patches, workers.count()), count / 3));
   workers.run(patches, [&](int patch, int worker) {
-    const Work local = work;
-    const Run groups = part_of(count, patch, patches);
-    int targets[patch_rows];
-    for (int octant = 0, slot = 0; octant < table.octants; ++octant) {
-      for (int group = groups.begin; group < groups.end; ++group) {
-        targets[slot++] = local.target(begin + group, octant);
-      }
-    }
-    LeadingSums<Real, patch_rows> leading(local.targets, local.target_stride, targets,
-                                          groups.size() * table.octants);
-    const Real* from[list_rows];
-    Real* to[list_rows];
-    for (int index = 0; index < table.term_count && !workers.stopping(worker); ++index) {
-      const Term term = table.terms[index];
-      int rows = 0;
-      for (int octant = 0; octant < table.octants; ++octant) {
-        if ((term.octants >> octant & 1) == 0) continue;
-        for (int group = groups.begin; group < groups.end; ++group) {
-          const int target = targets[octant * groups.size() + group - groups.begin];
-          const int source = target < 0 ? -1 : local.source(begin + group, octant, term);
-          if (source < 0) continue;
-          from[rows] = local.sources + int64_t{source} * local.source_stride;
-          to[rows++] = local.targets + int64_t{target} * local.target_stride;
-        }
-      }
-      if (rows > 0) multiplier.apply(term, from, to, rows, rooms + worker * multiplier.room_size());
-      if (index % terms_between_moves == terms_between_moves - 1) leading.move(false);
-    }
-    if (table.term_count >= terms_between_moves) leading.move(true);
+    const Run part = part_of(count, patch, patches);
+    add_patch_products(Work(work), {begin + part.begin, begin + part.end}, rooms + worker * room_size,
+                       workers, worker);
   });
 }
 

@@ -20,6 +20,12 @@ class Workers {
 
   [[nodiscard]] int count() const { return settings_.threads; }
 
+  /// OpenMP ends the process when the system refuses it a thread. Results follow `count()`, not this.
+  [[nodiscard]] int team_size() const {
+    static const int most = 4 * omp_get_num_procs();
+    return std::min(count(), most);
+  }
+
   /// Calls `body(part, worker)` for each part. Which worker gets a part varies, so no result may depend on
   /// it. An exception ends the loop, and is thrown again on the calling thread.
   template <class Body>
@@ -64,12 +70,6 @@ class Workers {
       }
     }
     if (stop_.exchange(false)) std::rethrow_exception(std::exchange(reason_, nullptr));
-  }
-
-  /// OpenMP ends the process when the system refuses it a thread. Results follow `count()`, not this.
-  [[nodiscard]] int team_size() const {
-    static const int most = 4 * omp_get_num_procs();
-    return std::min(count(), most);
   }
 
   void poll() {

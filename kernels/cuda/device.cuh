@@ -97,11 +97,11 @@ class Device : public Ledger {
 
   /// Launches nothing for an empty grid.
   template <class... Parameters, class... Arguments>
-  void launch(const char* name, void (*kernel)(Parameters...), int blocks, int threads,
+  void launch(const char* name, void (*kernel)(Parameters...), dim3 blocks, int threads,
               std::size_t shared_bytes, const Arguments&... arguments) {
-    if (blocks == 0) return;
+    if (blocks.x == 0) return;
     cudaLaunchConfig_t config{};
-    config.gridDim = dim3(blocks);
+    config.gridDim = blocks;
     config.blockDim = dim3(threads);
     config.dynamicSmemBytes = shared_bytes;
     config.stream = stream_;

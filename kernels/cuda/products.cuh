@@ -1,9 +1,8 @@
 // Batched matrix products on a GPU, owned by the target.
 //
-// A thread block takes the same octant of 32 groups, one for each lane, so every term applies to all its
-// targets and a warp reads each matrix entry once. The first factors are cut into strips of columns, which
-// the warps take in turn, whatever term they belong to. Once each has put its strip's product in shared
-// memory, the warps share out the targets' columns and apply the second factors.
+// A thread block takes a tile of targets. For each term its threads mix the tile's sources into shared
+// memory; then each thread runs down one column, and keeps that column's sums for the whole tile in
+// registers.
 #pragma once
 
 #include <algorithm>
@@ -13,150 +12,115 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
-inline constexpr int product_warps = 8;
-inline constexpr int product_threads = product_warps * warp_size;
-
-/// Four numbers, loaded as one or two 16-byte words.
+/// Terms short enough for eight variants of a tile to fit in shared memory.
+inline constexpr TableShape gpu_table_shape{8, 32};
 template <class Real>
-struct alignas(16) Quad {
-  Real at[4];
-};
+inline constexpr TableShape table_shape = gpu_table_shape;
 
-template <class Real>
-FARFIELD_INLINE Quad<Real> load_quad(const Real* address) {
-  return *reinterpret_cast<const Quad<Real>*>(address);
-}
-
-struct Strip {
-  int term;
-  int column;
-};
+inline constexpr int tile_targets = 16;
+inline constexpr int product_threads = 256;
 
 template <class Real>
 struct ProductShared {
-  Real middle[product_warps][strip_width][warp_size];
-  Strip strips[product_warps];
+  /// The padding spreads a warp's writes over the banks, and keeps 16-byte reads aligned.
+  alignas(16) Real mixed[8][gpu_table_shape.term_inputs][tile_targets + 16 / sizeof(Real)];
+  int targets[tile_targets];
 };
 
-/// One lane's source row times a strip of the first factor.
-template <class Real>
-FARFIELD_INLINE void multiply_strip(const TableView<Real>& table, Strip strip, const Real* source,
-                                    Real (&sum)[strip_width]) {
-  const Term& term = table.terms[strip.term];
-  const Matrix matrix = table.matrices[term.matrix];
-  const Real* signs = table.signs + term.reflection * table.sign_stride;
-  const int inputs = round_up(matrix.inputs, int{row_group});
-  const Real* values = table.values + matrix.first + strip.column + inputs * matrix.width;
-  for (int first = inputs - row_group; first >= 0; first -= row_group) {
-    const Quad<Real> coefficients = load_quad(source + first);
-    const Quad<Real> sign = load_quad(signs + first);
-    FARFIELD_UNROLL
-    for (int row = row_group - 1; row >= 0; --row) {
-      values -= matrix.width;
-      const Real coefficient = coefficients.at[row] * sign.at[row];
-      FARFIELD_UNROLL
-      for (int half = 0; half < strip_width; half += 4) {
-        const Quad<Real> entries = load_quad(values + half);
-        FARFIELD_UNROLL
-        for (int c = 0; c < 4; ++c) sum[half + c] += coefficient * entries.at[c];
-      }
-    }
+/// Mixes one input of the sources of the tile's target `slot`. Returns whether it has any.
+template <int Images, class Real, class Work>
+FARFIELD_INLINE bool mix_input(const Work& work, const Term& term, int group, int octant, int slot,
+                               int input) {
+  auto& shared = shared_memory<ProductShared<Real>>();
+  const int index = term.first_input + input;
+  Real values[Images] = {};
+  bool any = false;
+  FARFIELD_UNROLL
+  for (int image = 0; image < Images; ++image) {
+    const int source = shared.targets[slot] < 0 ? -1 : work.source(group, term.cells[octant][image]);
+    if (source < 0) continue;
+    any = true;
+    values[image] = work.sources[int64_t{source} * work.source_stride + index] *
+                    work.table.signs[(term.reflections[image] ^ octant) * work.table.sign_stride + index];
   }
+  mix_images(values);
+  FARFIELD_UNROLL
+  for (int variant = 0; variant < Images; ++variant) shared.mixed[variant][input][slot] = values[variant];
+  return any;
 }
 
-/// What the first `count` staged strips add to four columns of one lane's target.
-template <class Real>
-FARFIELD_INLINE Quad<Real> finish_strips(const TableView<Real>& table, const ProductShared<Real>& shared,
-                                         int count, int column) {
-  Quad<Real> total{};
-  for (int slot = count - 1; slot >= 0; --slot) {
-    const Strip strip = shared.strips[slot];
-    const Term& term = table.terms[strip.term];
-    const Matrix& matrix = table.matrices[term.matrix];
-    Quad<Real> sum{};
-    if (column < matrix.outputs) {
-      const Real* values = table.values + matrix.second + strip.column * matrix.outputs + column;
-      FARFIELD_UNROLL
-      for (int row = strip_width - 1; row >= 0; --row) {
-        const Real coefficient = shared.middle[slot][row][lane_in_warp()];
-        const Quad<Real> entries = load_quad(values + row * matrix.outputs);
-        FARFIELD_UNROLL
-        for (int c = 0; c < 4; ++c) sum.at[c] += coefficient * entries.at[c];
-      }
-    } else if (matrix.outputs == 0 && column / strip_width == strip.column / strip_width) {
-      FARFIELD_UNROLL
-      for (int c = 0; c < 4; ++c) sum.at[c] = shared.middle[slot][column % strip_width + c][lane_in_warp()];
-    } else {
-      continue;
-    }
-    const Quad<Real> sign = load_quad(table.signs + term.reflection * table.sign_stride + column);
-    FARFIELD_UNROLL
-    for (int c = 0; c < 4; ++c) total.at[c] += sum.at[c] * sign.at[c];
+/// Returns whether this thread met a source.
+template <class Real, class Work>
+FARFIELD_INLINE bool mix_tile(const Work& work, const Term& term, int first_group) {
+  bool any = false;
+  for (int item = thread_in_block(); item < tile_targets * term.inputs;
+       item += static_cast<int>(blockDim.x)) {
+    const int slot = item / term.inputs;
+    const int input = item % term.inputs;
+    const int group = first_group + slot / work.table.octants;
+    const int octant = slot % work.table.octants;
+    any |= term.images == 1   ? mix_input<1, Real>(work, term, group, octant, slot, input)
+           : term.images == 2 ? mix_input<2, Real>(work, term, group, octant, slot, input)
+           : term.images == 4 ? mix_input<4, Real>(work, term, group, octant, slot, input)
+                              : mix_input<8, Real>(work, term, group, octant, slot, input);
   }
-  return total;
+  return any;
 }
 
-/// Adds the staged strips to the first `columns` of each lane's `target`, which may be null.
 template <class Real>
-FARFIELD_INLINE void add_strips(const TableView<Real>& table, int count, int columns, Real* target) {
-  __syncthreads();
-  const int warp = thread_in_block() / warp_size;
-  for (int column = 4 * warp; column < columns && target != nullptr; column += 4 * product_warps) {
-    Quad<Real> sum = finish_strips(table, shared_memory<ProductShared<Real>>(), count, column);
-    const Quad<Real> before = load_quad(target + column);
+FARFIELD_INLINE void add_column(const TableView<Real>& table, int term, int column,
+                                Real (&total)[tile_targets]) {
+  constexpr int width = gpu_table_shape.strip_width;
+  const auto& shared = shared_memory<ProductShared<Real>>();
+  const Strip strip = table.strips[(term * table.column_count + column) / width];
+  Real sum[tile_targets] = {};
+  for (int row = strip.first_row; row < strip.first_row + strip.rows; ++row) {
+    const Real value = table.values[int64_t{row} * width + column % width];
+    const Real* coefficients = shared.mixed[strip.variant][table.inputs[row]];
     FARFIELD_UNROLL
-    for (int c = 0; c < 4; ++c) sum.at[c] += before.at[c];
-    *reinterpret_cast<Quad<Real>*>(target + column) = sum;
+    for (int slot = 0; slot < tile_targets; ++slot) sum[slot] += value * coefficients[slot];
   }
-  __syncthreads();
+  FARFIELD_UNROLL
+  for (int slot = 0; slot < tile_targets; ++slot) total[slot] += sum[slot];
 }
 
 template <class Real, class Work>
 __global__ void __launch_bounds__(product_threads, 2) product_kernel(Work work) {
   auto& shared = shared_memory<ProductShared<Real>>();
   const TableView<Real>& table = work.table;
-  const int begin = work.groups.begin();
   const int end = work.groups.end();
-  const int tiles = divide_up(end - begin, warp_size) * table.octants;
-  for (int tile = static_cast<int>(blockIdx.x); tile < tiles; tile += static_cast<int>(gridDim.x)) {
-    const int octant = tile % table.octants;
-    const int group = begin + tile / table.octants * warp_size + lane_in_warp();
-    const int row = group < end ? work.target(group, octant) : -1;
-    if (__syncthreads_or(row >= 0) == 0) continue;
-    Real* target = row >= 0 ? work.targets + int64_t{row} * work.target_stride : nullptr;
-    int staged = 0;
-    int columns = 0;
-    for (int index = 0; index < table.term_count; ++index) {
-      const Term& term = table.terms[index];
-      if ((term.octants >> octant & 1) == 0) continue;
-      const Matrix& matrix = table.matrices[term.matrix];
-      for (int column = 0; column < matrix.width; column += strip_width) {
-        if (staged == thread_in_block() / warp_size) {
-          const int source = row >= 0 ? work.source(group, octant, term) : -1;
-          Real sum[strip_width] = {};
-          if (source >= 0) {
-            multiply_strip(table, {index, column}, work.sources + int64_t{source} * work.source_stride, sum);
-          }
-          FARFIELD_UNROLL
-          for (int c = 0; c < strip_width; ++c) shared.middle[staged][c][lane_in_warp()] = sum[c];
-          if (lane_in_warp() == 0) shared.strips[staged] = {index, column};
-        }
-        columns = std::max(columns, matrix.outputs > 0 ? matrix.outputs : column + strip_width);
-        if (++staged == product_warps) {
-          add_strips(table, staged, columns, target);
-          staged = columns = 0;
-        }
-      }
+  const int tile_groups = tile_targets / table.octants;
+  const int column = static_cast<int>(blockIdx.y * blockDim.x) + thread_in_block();
+  for (int first = work.groups.begin() + static_cast<int>(blockIdx.x) * tile_groups; first < end;
+       first += static_cast<int>(gridDim.x) * tile_groups) {
+    if (const int slot = thread_in_block(); slot < tile_targets) {
+      const int group = first + slot / table.octants;
+      shared.targets[slot] = group < end ? work.target(group, slot % table.octants) : -1;
     }
-    add_strips(table, staged, columns, target);
+    Real total[tile_targets] = {};
+    for (int term = 0; term < table.term_count; ++term) {
+      __syncthreads();
+      const bool any = __syncthreads_or(mix_tile<Real>(work, table.terms[term], first)) != 0;
+      if (any && column < table.column_count) add_column(table, term, column, total);
+    }
+    const Column own = column < table.column_count ? table.columns[column] : Column{};
+    FARFIELD_UNROLL
+    for (int slot = 0; slot < tile_targets; ++slot) {
+      if (own.output < 0 || shared.targets[slot] < 0) continue;
+      work.targets[int64_t{shared.targets[slot]} * work.target_stride + own.output] +=
+          static_cast<Real>(reflection_sign(own.parity, slot % table.octants)) * total[slot];
+    }
+    __syncthreads();
   }
 }
 
 template <class Real, class Work>
 void add_products(Device& device, const char* name, const Work& work) {
-  const int blocks =
-      device.looping_blocks(int64_t{divide_up(work.groups.limit, warp_size)} * work.table.octants);
-  device.launch(name, product_kernel<Real, Work>, blocks, product_threads, sizeof(ProductShared<Real>), work);
+  const int tiles = device.looping_blocks(divide_up(work.groups.limit, tile_targets / work.table.octants));
+  const int layers = divide_up(work.table.column_count, product_threads);
+  const int threads = round_up(divide_up(work.table.column_count, layers), warp_size);
+  device.launch(name, product_kernel<Real, Work>, dim3(tiles, layers), threads, sizeof(ProductShared<Real>),
+                work);
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

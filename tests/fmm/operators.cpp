@@ -2,49 +2,52 @@
 #include "fmm/operators/operators.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "kernels/solid_harmonics.hpp"
 #include "tests/support/devices.hpp"
+#include "tree/boxes.hpp"
 
 namespace farfield::testing {
 namespace {
 
 using Row = std::vector<double>;
 
-Row times(const Row& row, const double* values, int inputs, int columns) {
-  Row result(columns);
-  for (int input = 0; input < inputs; ++input) {
-    for (int column = 0; column < columns; ++column) {
-      result[column] += row[input] * values[input * columns + column];
-    }
-  }
-  return result;
-}
+constexpr TableShape shape{8, 64};
 
-Row translate(const Operators& operators, Translation translation, const Term& term, Row row) {
-  const MatrixTable& table = operators.tables[translation];
-  const Matrix& matrix = table.matrices[term.matrix];
-  const auto reflect = [&] {
-    row.resize(operators.parities.size());
-    for (std::size_t k = 0; k < row.size(); ++k) {
-      row[k] *= reflection_sign(operators.parities[k], term.reflection);
+/// What the source in `cell` adds to the target in `octant`.
+Row translate(const Operators<double>& operators, Translation translation, const Row& source, int octant = 0,
+              int cell = 0) {
+  const MatrixTable<double>& table = operators.tables[translation];
+  Row target(source.size());
+  const Strip* strips = table.strips.data();
+  for (const Term& term : table.terms) {
+    const auto image =
+        std::find(term.cells[octant], term.cells[octant] + term.images, cell) - term.cells[octant];
+    for (std::size_t index = 0; index < table.columns.size() && image < term.images; ++index) {
+      const auto [output, parity] = table.columns[index];
+      const Strip& strip = strips[index / shape.strip_width];
+      const double* signs = &operators.signs[(term.reflections[image] ^ octant) * operators.signs.size() / 8];
+      const int sign =
+          reflection_sign(strip.variant, static_cast<int>(image)) * reflection_sign(parity, octant);
+      for (int row = strip.first_row; row < strip.first_row + strip.rows && output >= 0; ++row) {
+        const int input = term.first_input + table.inputs[row];
+        target[output] += sign * signs[input] * source[input] *
+                          table.values[row * shape.strip_width + index % shape.strip_width];
+      }
     }
-  };
-  reflect();
-  row = times(row, &table.values[matrix.first], matrix.inputs, matrix.width);
-  if (matrix.outputs > 0) row = times(row, &table.values[matrix.second], matrix.width, matrix.outputs);
-  reflect();
-  return row;
+    strips += table.columns.size() / shape.strip_width;
+  }
+  return target;
 }
 
 /// The box's basis at a point, which is also a unit charge's multipole expansion.
-Row basis_at(const Operators& operators, const Point& point) {
-  const Row recurrence = host::harmonic_recurrence(operators.degree);
-  Row harmonics(operators.parities.size());
+Row basis_at(const Operators<double>& operators, const Point& point) {
+  Row harmonics(host::harmonic_count(operators.degree));
   const double position[3][1] = {{point[0]}, {point[1]}, {point[2]}};
-  host::SolidHarmonics<double>{operators.degree, recurrence.data()}.moments(
+  host::SolidHarmonics<double>{operators.degree, operators.recurrence.data()}.moments(
       position, {1.0}, [&](int index, double value) { harmonics[index] = value; });
-  return translate(operators, harmonics_to_multipole, {}, harmonics);
+  return translate(operators, harmonics_to_multipole, harmonics);
 }
 
 Point in_box(bench::Random& random) {
@@ -53,20 +56,25 @@ Point in_box(bench::Random& random) {
 
 TEST_CASE("M2L gives the kernel at every offset, ever better with the degree") {
   for (const int degree :
-       emulated ? std::vector{2, 6, 13} : std::vector{2, 3, 6, 10, 13, 18, 22, 26, 30, 34, max_degree}) {
+       emulated ? std::vector{2, 6, 13} : std::vector{2, 3, 6, 10, 13, 18, 22, 26, 30, max_degree}) {
     CAPTURE(degree);
-    const Operators& operators = laplace_operators(degree, {.threads = 2});
-    const std::vector<Term>& terms = operators.tables[multipole_to_local].terms;
-    REQUIRE(terms.size() == 316);
+    const auto& operators = laplace_operators<double>(degree, shape, {.threads = 2});
     bench::Random random(degree);
     double squares = 0;
-    for (const Term& term : terms) {
+    for (int index = 0; index < 343; ++index) {
+      const int offset[] = {index % 7 - 3, index / 7 % 7 - 3, index / 49 - 3};
+      if (std::max({std::abs(offset[0]), std::abs(offset[1]), std::abs(offset[2])}) < 2) continue;
+      int octant = 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        octant |= (std::abs(offset[axis]) == 3 ? offset[axis] < 0 : random.uniform() < 0.5) ? 1 << axis : 0;
+      }
       const Point source = in_box(random);
       const Point target = in_box(random);
-      const Row local = translate(operators, multipole_to_local, term, basis_at(operators, source));
+      const Row local = translate(operators, multipole_to_local, basis_at(operators, source), octant,
+                                  host::relative_to_parent(octant, offset[0], offset[1], offset[2]).cell());
       const double potential =
-          times(local, basis_at(operators, target).data(), static_cast<int>(local.size()), 1)[0];
-      const auto apart = [&](int axis) { return source[axis] + 2 * term.offset[axis] - target[axis]; };
+          std::inner_product(local.begin(), local.end(), basis_at(operators, target).begin(), 0.0);
+      const auto apart = [&](int axis) { return source[axis] + 2 * offset[axis] - target[axis]; };
       squares += std::pow(potential * std::hypot(apart(0), apart(1), apart(2)) - 1, 2);
     }
     CHECK(std::sqrt(squares / 316) < std::max(std::pow(10.0, -1.0 - 0.39 * degree), 2e-14));
@@ -74,13 +82,14 @@ TEST_CASE("M2L gives the kernel at every offset, ever better with the degree") {
 }
 
 TEST_CASE("M2M moves a charge's expansion from any child to its parent exactly") {
-  const Operators& operators = laplace_operators(10, {});
+  const auto& operators = laplace_operators<double>(10, shape, {});
   bench::Random random(1);
-  for (const Term& term : operators.tables[multipole_to_multipole].terms) {
+  for (int octant = 0; octant < 8; ++octant) {
     const Point in_child = in_box(random);
     Point in_parent{};
-    for (int axis = 0; axis < 3; ++axis) in_parent[axis] = (in_child[axis] + 2 * term.offset[axis] - 1) / 2;
-    const Row moved = translate(operators, multipole_to_multipole, term, basis_at(operators, in_child));
+    for (int axis = 0; axis < 3; ++axis)
+      in_parent[axis] = (in_child[axis] + 2 * (octant >> axis & 1) - 1) / 2;
+    const Row moved = translate(operators, multipole_to_multipole, basis_at(operators, in_child), 0, octant);
     const Row expected = basis_at(operators, in_parent);
     for (std::size_t k = 0; k < expected.size(); ++k) CHECK(std::fabs(moved[k] - expected[k]) < 1e-12);
   }

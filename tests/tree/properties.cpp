@@ -34,7 +34,11 @@ TreeRequest random_request(int seed) {
   if (below(2) == 0) request.targets = bench::make_points(kinds[below(8)], 1 + below(400), seed + below(2));
   request.leaf_size = 1 + below(12);
   request.proxy_limit = below(20);
-  request.far_terms = laplace_operators(2, {}).tables[multipole_to_local].terms;
+  for (int octant = 0; octant < 8; ++octant) {
+    for (const Term& term : laplace_operators<double>(2, {8, 16}, {}).tables[multipole_to_local].terms) {
+      request.far_lists.insert(request.far_lists.end(), term.cells[octant], term.cells[octant] + term.images);
+    }
+  }
   return request;
 }
 

@@ -5,19 +5,18 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
-/// For each box and term, what the device's own far list gives.
-std::vector<int> far_sources(Device& device, const Tree& tree, const std::vector<Term>& host_terms) {
-  Buffer<Term> term_room;
+/// For each box and each of `host_cells`, which has as many for each octant, the device's own far source.
+std::vector<int> far_sources(Device& device, const Tree& tree, const std::vector<int>& host_cells) {
+  Buffer<int> cell_room;
   Buffer<int> source_room;
-  const Term* terms = upload(device, term_room, host_terms);
-  const auto count = static_cast<int>(host_terms.size());
+  const int* cells = upload(device, cell_room, host_cells);
+  const auto count = static_cast<int>(host_cells.size() / 8);
   int* sources = source_room.reserve(device, tree.status.boxes * count);
   const TreeView view = tree.view;
   device.for_each("far sources", {tree.status.boxes * count}, [=] FARFIELD_DEVICE(int index) {
     const Box& box = view.boxes[index / count];
-    const Term& term = terms[index % count];
-    const bool applies = box.parent >= 0 && (term.octants >> box.octant & 1) != 0;
-    sources[index] = applies ? view.far_source(box.parent, box.octant, term.offset) : -1;
+    sources[index] =
+        box.parent >= 0 ? view.far_source(box.parent, cells[box.octant * count + index % count]) : -1;
   });
   return download(device, sources, tree.status.boxes * count);
 }
@@ -64,7 +63,7 @@ void copy_stored_points(Device& device, const SortedPoints& points, int kind, Sn
   }
 }
 
-void copy_meetings(Device& device, const Tree& tree, const std::vector<Term>& far_terms, Snapshot& snapshot) {
+void copy_meetings(Device& device, const Tree& tree, const std::vector<int>& far_lists, Snapshot& snapshot) {
   using Way = Snapshot::Way;
   const auto meet_box = [&](Way way, int target, int source) {
     snapshot.meetings.push_back({way, target, source, snapshot.boxes[source].points[source_kind]});
@@ -72,9 +71,9 @@ void copy_meetings(Device& device, const Tree& tree, const std::vector<Term>& fa
   const auto meet_run = [&](Way way, int target, Run run) {
     snapshot.meetings.push_back({way, target, -1, {run.begin, run.end}});
   };
-  const std::vector<int> far = far_sources(device, tree, far_terms);
+  const std::vector<int> far = far_sources(device, tree, far_lists);
   for (std::size_t index = 0; index < far.size(); ++index) {
-    if (far[index] >= 0) meet_box(Way::far, static_cast<int>(index / far_terms.size()), far[index]);
+    if (far[index] >= 0) meet_box(Way::far, static_cast<int>(8 * index / far_lists.size()), far[index]);
   }
   for_each_entry(device, tree.lists.direct, tree.leaves, tree.status.leaves, [&](int leaf, SourceRun run) {
     meet_run(run.role == Role::own ? Way::own : (run.role == Role::leads ? Way::leads : Way::follows), leaf,
@@ -102,7 +101,7 @@ Snapshot take_snapshot(const TreeRequest& request) {
   Snapshot snapshot;
   copy_boxes(device, tree, snapshot);
   for (int kind = 0; kind < 2; ++kind) copy_stored_points(device, tree.points[kind], kind, snapshot);
-  copy_meetings(device, tree, request.far_terms, snapshot);
+  copy_meetings(device, tree, request.far_lists, snapshot);
   return snapshot;
 }
 

@@ -5,8 +5,6 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/matrix_table.hpp"
-
 namespace farfield {
 
 struct TreeRequest {
@@ -15,7 +13,7 @@ struct TreeRequest {
   int leaf_size = 0;
   int proxy_limit = 0;
   int threads = 1;
-  std::vector<Term> far_terms;
+  std::vector<int> far_lists;  ///< The cells that M2L's terms draw on, octant by octant.
 };
 
 struct Snapshot {
