@@ -35,7 +35,7 @@ int degree_for(double tolerance, bool gradient) {
 }
 
 /// A fit to the operators' own count, for the translations of one box.
-double flops_for_box(int degree) { return 3e4 + 1000 * std::pow(degree + 1, 3.1); }
+double flops_for_box(int degree) { return 6e4 + 235 * std::pow(degree + 1, 3.2); }
 
 /// What a box costs, in pairs.
 double box_cost(const Job& job, const Tuning& tuning) {
@@ -83,6 +83,15 @@ Accuracy direct_accuracy(double tolerance, bool input_fits_single) {
   return tolerance >= 1e-8 ? Accuracy::extended : Accuracy::full;
 }
 
+PairPrecision probe_precision(const Job& job, bool charges_fit_single, int levels) {
+  // Close pairs are slow, so they must reach no further than a few of the smallest leaves.
+  const double close_distance = 4 * recipe_for(job).close_distance;
+  if (charges_fit_single && job.tolerance >= 1e-5 && close_distance <= std::ldexp(8.0, -levels)) {
+    return {Accuracy::single, close_distance};
+  }
+  return {direct_accuracy(job.tolerance, false)};
+}
+
 int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning) {
   if (job.leaf_size > 0) return job.leaf_size;
   // A few points still get a tree with a far field, where the multipole method is asked for by name.
@@ -101,10 +110,13 @@ Method method_for(const Job& job, const Size& size, const Tuning& tuning) {
   if (sources * targets == 0) return Method::direct;
   if (job.method != Method::automatic) return job.method;
   const Recipe recipe = recipe_for(job);
-  const double direct = sources * targets * (is_single(recipe.accuracy) ? 3 : 1) * (size.separate ? 1.6 : 1);
+  const double direct =
+      sources * targets * (is_single(recipe.accuracy) ? 2.5 : 1) * (size.separate ? 1.6 : 1);
+  // Near the crossover the tree has some dozens of leaves, most of them at its edge.
   const double for_point = 500 + 3 * host::harmonic_count(recipe.degree);
-  const double fmm = tuning.pairs_for_start + for_point * std::max(sources, targets) +
-                     54 * best_filling(job, tuning) * std::min(sources, targets);
+  const double fmm = tuning.pairs_for_start + 30 * box_cost(job, tuning) +
+                     for_point * std::max(sources, targets) +
+                     27 * best_filling(job, tuning) * std::min(sources, targets);
   return fmm < direct ? Method::fmm : Method::direct;
 }
 
@@ -117,8 +129,8 @@ std::size_t bytes_for(const Job& job, const Size& size, const Tuning& tuning) {
     const double number = is_single(recipe.accuracy) ? 4 : 8;
     const double full_leaves = points / leaf_size_for(job, size, tuning);
     const double expansions = 2 * number * host::harmonic_count(recipe.degree);
-    bytes += 16 * points + full_leaves * (4500 + 4.5 * expansions) +
-             (8 + number) * flops_for_box(recipe.degree) / 4;
+    const double operators = number * flops_for_box(recipe.degree) * 0.75;
+    bytes += 8 * points + full_leaves * (3500 + 3.8 * expansions) + operators;
   }
   return static_cast<std::size_t>(bytes);
 }

@@ -45,6 +45,9 @@ Recipe widened(Recipe recipe, bool charges_fit_single, int levels, int widest_ga
 /// and charges within its range of each other.
 Accuracy direct_accuracy(double tolerance, bool input_fits_single);
 
+/// The arithmetic of the direct sum that checks a result, on a tree of this depth.
+PairPrecision probe_precision(const Job& job, bool charges_fit_single, int levels);
+
 int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning);
 
 /// Proxy points stand in for a box that has more points than this.

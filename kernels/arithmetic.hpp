@@ -51,7 +51,13 @@ FARFIELD_INLINE int count_bits(unsigned bits) {
 }
 
 /// The place of the lowest set bit; `bits` is not 0.
-FARFIELD_INLINE int lowest_bit(unsigned bits) { return count_bits((bits & (0U - bits)) - 1); }
+FARFIELD_INLINE int lowest_bit(unsigned bits) {
+#ifdef __CUDACC__
+  return __ffs(bits) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
 
 /// Scrambles the bits of `value` (SplitMix64's finaliser), to pick samples that no lattice lines up with.
 constexpr std::uint64_t scramble(std::uint64_t value) {

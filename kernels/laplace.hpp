@@ -21,6 +21,9 @@ struct LaplaceKernel {
     /// An output varies as length to the minus this power.
     static constexpr int length_power(int output) { return output == 0 ? 1 : 2; }
 
+    /// It holds this power of `inverse_distance`.
+    static constexpr int inverse_power(int output) { return output == 0 ? 1 : 3; }
+
     /// `dx`, `dy`, `dz` lead from the source to the target. An `inverse_distance` of 0 adds nothing.
     template <class T>
     FARFIELD_INLINE static void add(T* sum, T dx, T dy, T dz, T inverse_distance, T charge) {
@@ -40,6 +43,7 @@ struct LaplaceKernel {
     static constexpr int outputs = 4;
 
     static constexpr int length_power(int output) { return (output % 2 == 0 ? 2 : 1) * (output / 2 + 1); }
+    static constexpr int inverse_power(int output) { return length_power(output); }
 
     template <class T>
     FARFIELD_INLINE static void add(T* sum, T /*dx*/, T /*dy*/, T /*dz*/, T inverse_distance, T charge) {

@@ -56,6 +56,7 @@ struct MatrixTable {
   int cells = 1;    ///< Places that a group's sources can have.
   std::vector<Term> terms;
   std::vector<Column> columns;
+  std::vector<int> column_of;        ///< For each output.
   std::vector<Strip> strips;         ///< For each term, all that `columns` makes.
   std::vector<std::uint8_t> inputs;  ///< For each row of a strip, counted from the term's first.
   std::vector<Real> values;          ///< For each row of a strip, a number for each column.

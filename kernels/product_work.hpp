@@ -21,8 +21,10 @@ struct TableView {
   int cells = 1;
   int term_count = 0;
   int column_count = 0;
+  int output_count = 0;
   const Term* terms = nullptr;
   const Column* columns = nullptr;
+  const int* column_of = nullptr;
   const Strip* strips = nullptr;
   const std::uint8_t* inputs = nullptr;
   const Real* values = nullptr;

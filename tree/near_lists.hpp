@@ -1,5 +1,5 @@
 // The neighbour bookmarks: for each target box, the runs of sorted sources that it meets other than by M2L.
-// Each list is counted, scanned into bookmarks, and filled.
+
 #pragma once
 
 #include "kernels/backend.hpp"
@@ -51,7 +51,7 @@ struct DirectRow : ListMaker {
       pending.points.end = points.end;
     };
     // The smaller leaf leads, since its frame resolves the pair; of two of a size, the earlier one.
-    walk.smaller_sources(leaf, [&](int box, bool by_proxy) {
+    walk.smaller_sources(leaf, ~0U, [&](int box, bool by_proxy) {
       const bool leads = box > leaf && boxes[box].level == boxes[leaf].level && boxes[box].is_leaf();
       if (!by_proxy) join(box, box == leaf ? Role::own : leads ? Role::leads : Role::follows);
     });
@@ -68,7 +68,7 @@ struct FromProxiesRow : ListMaker {
   FARFIELD_INLINE void operator()(int rank, Add add) const {
     const int leaf = leaves[rank];
     if (walk.tree.boxes[leaf].points[target_kind].size() == 0) return;
-    walk.smaller_sources(leaf, [&](int box, bool by_proxy) {
+    walk.smaller_sources(leaf, ~walk.tree.leaf_neighbours[leaf], [&](int box, bool by_proxy) {
       if (!by_proxy) return;
       note_gap(leaf, box);
       add(box);
@@ -84,43 +84,15 @@ struct ToProxiesRow : ListMaker {
   }
 };
 
-template <class Row>
-struct CountRow {
-  Row row;
-
-  FARFIELD_INLINE int64_t operator()(int index) const {
-    int64_t count = 0;
-    row(index, [&](const auto& /*entry*/) { ++count; });
-    return count;
-  }
-};
-
-template <class Row, class Entry>
-struct FillRow {
-  Row row;
-  Range rows;
-  List<Entry> list;
-  int64_t room;
-  int64_t* total;
-
-  FARFIELD_INLINE void operator()(int index) const {
-    int64_t next = list.bookmarks[index];
-    if (index == 0) *total = list.bookmarks[rows.end()];
-    if (list.bookmarks[rows.end()] > room || list.bookmarks[index + 1] == next) return;
-    row(index, [&](const Entry& entry) { list.entries[next++] = entry; });
-  }
-};
-
 template <class Entry>
 class ListStorage {
  public:
-  /// Sets `*total` to the number of entries, and fills the list if they fit in `room`.
+  /// Sets `*total` to the number of entries. If that is over `room`, it is the room to try next.
   template <class Row>
   List<Entry> build(Device& device, const char* name, Range rows, const Row& row, int64_t room,
                     int64_t* total) {
     const List<Entry> list{bookmarks_.reserve(device, rows.limit + 1), entries_.reserve(device, room)};
-    device.scan(name, rows, CountRow<Row>{row}, list.bookmarks, Weight::heavy);
-    device.for_each(name, rows, FillRow<Row, Entry>{row, rows, list, room, total}, Weight::heavy);
+    device.list(name, rows, row, list.bookmarks, list.entries, room, total);
     return list;
   }
 

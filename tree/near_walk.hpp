@@ -19,10 +19,10 @@ constexpr unsigned faces_of_octant(unsigned octant) { return (~octant & 7U) | oc
 
 /// The faces that a box inside another must lie against to touch that one's neighbour in `direction`.
 constexpr unsigned faces_towards(int direction) {
+  // For each face, the directions that lead through it.
+  constexpr unsigned through[] = {0111111111, 07007007, 0777, 0444444444, 0700700700, 0777000000};
   unsigned faces = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (step_along(direction, axis) != 0) faces |= (step_along(direction, axis) < 0 ? 1U : 8U) << axis;
-  }
+  for (int face = 0; face < 6; ++face) faces |= (through[face] >> direction & 1) << face;
   return faces;
 }
 
@@ -40,10 +40,16 @@ struct NearWalk {
     return tree.boxes[box].points[kind].size() > proxy_limit;
   }
 
-  /// Calls `visit(box, by_proxy)` for each box on the level of `leaf` or below whose sources it takes.
+  /// Calls `visit(box, by_proxy)` for each box on the level of `leaf` or below whose sources it takes,
+  /// in the directions that have a bit in `among`.
   template <class Visit>
-  FARFIELD_INLINE void smaller_sources(int leaf, Visit visit) const {
-    for (int direction = 0; direction < directions; ++direction) {
+  FARFIELD_INLINE void smaller_sources(int leaf, unsigned among, Visit visit) const {
+    unsigned present = 0;
+    FARFIELD_UNROLL
+    for (int direction = 0; direction < directions; ++direction)
+      present |= (tree.neighbour(leaf, direction) >= 0 ? 1U : 0U) << direction;
+    for (unsigned left = present & among; left != 0; left &= left - 1) {
+      const int direction = lowest_bit(left);
       const int top = tree.neighbour(leaf, direction);
       const unsigned facing = faces_towards(directions - 1 - direction);
       for (int box = top; box >= 0;) {

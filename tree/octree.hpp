@@ -63,6 +63,9 @@ class Octree {
   /// Shared with sums that build no tree.
   PointStorage point_storage[2];
 
+  /// A build's working room, which is the owner's until the next build.
+  Buffer<double> spare[2];
+
  private:
   /// Moving points give much the same tree again, so what was enough last time is tried first.
   [[nodiscard]] TreeRoom starting_room(const Clouds& clouds, TreeShape shape) const {
@@ -94,19 +97,24 @@ class Octree {
   }
 
   void launch_build(Device& device, const Clouds& clouds, TreeShape shape, const TreeRoom& room) {
+    const int most = std::max(clouds.of[0].count, clouds.of[1].count);
+    int* sort_room = reinterpret_cast<int*>(spare[0].reserve(device, most));
     SortArrays point_sorts[2];
+    PointArrays points[2];
     for (int kind = 0; kind < clouds.kinds; ++kind) {
-      point_sorts[kind] = point_sorts_[kind].reserve(device, clouds.of[kind].count);
+      const int count = clouds.of[kind].count;
+      point_sorts[kind] = {point_in_[kind].reserve(device, count), member_in_[kind].reserve(device, count),
+                           sort_room, sort_room + most};
+      points[kind] = point_storage[kind].reserve(device, count);
     }
-    const Subdivision work = reserve_subdivision(device, clouds, shape, room, point_sorts);
+    const Subdivision work = reserve_subdivision(device, clouds, shape, room, points);
     BuildState* state = work.state;
     subdivide(device, work, room);
 
     const BoxOrder order = order_boxes(device, work, room.levels, box_sort_.reserve(device, room.boxes));
     const int last_kind = clouds.kinds - 1;
     for (int kind = 0; kind <= last_kind; ++kind) {
-      tree_.points[kind] = sort_points(device, work, kind, order, point_sorts[kind],
-                                       point_storage[kind].reserve(device, clouds.of[kind].count),
+      tree_.points[kind] = sort_points(device, work, kind, order, point_sorts[kind], points[kind],
                                        leaf_begin_[kind].reserve(device, room.boxes + 1));
     }
     tree_.points[target_kind] = tree_.points[last_kind];
@@ -124,10 +132,15 @@ class Octree {
   }
 
   Subdivision reserve_subdivision(Device& device, const Clouds& clouds, TreeShape shape, const TreeRoom& room,
-                                  const SortArrays* point_sorts) {
+                                  const PointArrays* points) {
     const int open = most_open_boxes(clouds.total(), shape.leaf_size);
     const int cells = cell_budget_for(clouds.total(), shape.leaf_size);
     const int last_kind = clouds.kinds - 1;
+    // The keys are spent before the points are stored.
+    const auto keys = [&](int kind) { return reinterpret_cast<std::uint64_t*>(points[kind].axis[0]); };
+    const int64_t stride = round_up(cells + 1, 64);
+    int* cell_room = reinterpret_cast<int*>(
+        spare[1].reserve(device, ((2 + clouds.kinds) * stride + most_nodes(cells)) / 2 + 1));
     return {.clouds = clouds,
             .leaf_size = shape.leaf_size,
             .cell_budget = cells,
@@ -138,13 +151,13 @@ class Octree {
             .open_boxes = open_boxes_[0].reserve(device, open),
             .next_open_boxes = open_boxes_[1].reserve(device, open),
             .sameness = {sameness_[0].reserve(device, open), sameness_[last_kind].reserve(device, open)},
-            .counts = counts_.reserve(device, cells + 1),
-            .bookmarks = {bookmarks_[0].reserve(device, cells + 1),
-                          bookmarks_[last_kind].reserve(device, cells + 1)},
-            .box_ranks = box_ranks_.reserve(device, most_nodes(cells) + 1),
-            .open_ranks = counts_.data(),  // The counts are spent by then.
-            .fates = fates_.reserve(device, cells),
-            .homes = {point_sorts[0].keys, point_sorts[last_kind].keys}};
+            .counts = cell_room,
+            .bookmarks = {cell_room + 2 * stride, cell_room + (2 + last_kind) * stride},
+            .box_ranks = cell_room + (2 + clouds.kinds) * stride,
+            .open_ranks = cell_room,  // The counts are spent by then.
+            .fates = cell_room + stride,
+            .keys = {keys(0), keys(last_kind)},
+            .homes = {point_in_[0].data(), point_in_[last_kind].data()}};
   }
 
   Tree tree_;
@@ -156,12 +169,9 @@ class Octree {
   Buffer<Centre> centres_;
   Buffer<int> open_boxes_[2];
   Buffer<Sameness> sameness_[2];
-  Buffer<int> counts_;
-  Buffer<int> bookmarks_[2];
-  Buffer<int> box_ranks_;
-  Buffer<int> fates_;
   SortStorage box_sort_;
-  SortStorage point_sorts_[2];
+  Buffer<int> point_in_[2];
+  Buffer<int> member_in_[2];
   Buffer<int> leaf_begin_[2];
   Buffer<int> neighbours_;
   Buffer<unsigned> leaf_neighbours_;

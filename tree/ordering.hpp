@@ -60,7 +60,7 @@ inline BoxOrder order_boxes(Device& device, const Subdivision& work, int level_r
 }
 
 /// Sorts one kind of point by leaf, and sets `leaf_begin` to the leaves' bookmarks into the stored points.
-/// The keys of `arrays` are the subdivision's homes.
+/// The keys of `arrays` are the subdivision's homes. The result is in the keys and values, not their spares.
 inline SortedPoints sort_points(Device& device, const Subdivision& work, int kind, BoxOrder order,
                                 SortArrays arrays, PointArrays points, int* leaf_begin) {
   TreeStatus* status = &work.state->status;
@@ -78,6 +78,8 @@ inline SortedPoints sort_points(Device& device, const Subdivision& work, int kin
     arrays.keys[member] = status->boxes > 0 ? order.leaf_ranks[~(home < 0 ? home : fates[home])] : 0;
     arrays.values[member] = member;
   });
+  int* point_in = arrays.keys;
+  int* member_in = arrays.values;
   device.sort("sort points", arrays, cloud.count, std::bit_width(static_cast<unsigned>(work.box_room)));
   device.for_each("store points", {cloud.count}, [=] FARFIELD_DEVICE(int slot) {
     if (status->boxes == 0) return;
@@ -86,12 +88,13 @@ inline SortedPoints sort_points(Device& device, const Subdivision& work, int kin
     }
     const int rank = arrays.keys[slot];
     const int point = leaf_begin[rank] + (slot - boxes[order.boxes[rank]].points[kind].begin);
-    arrays.keys[slot] = std::min(point, leaf_begin[rank + 1] - 1);
+    point_in[slot] = std::min(point, leaf_begin[rank + 1] - 1);
+    if (member_in != arrays.values) member_in[slot] = arrays.values[slot];
     if (point >= leaf_begin[rank + 1]) return;
     FARFIELD_UNROLL
     for (int axis = 0; axis < 3; ++axis) points.axis[axis][point] = cloud(arrays.values[slot], axis);
   });
-  return {points, 0, cloud.count, arrays.values, arrays.keys};
+  return {points, 0, cloud.count, member_in, point_in};
 }
 
 /// Changes each box's runs from slots to stored points.

@@ -69,18 +69,26 @@ struct RootCosts {
   }
 };
 
-/// What a point costs, as a multiple of the least, where the bounds would hold `points` at its density.
-FARFIELD_INLINE double leaf_cost(const Bounds& bounds, RootSize size, double points, int leaf_size) {
+/// What a point costs, about 1 at best, where the bounds would hold `points` at its density.
+FARFIELD_INLINE double leaf_cost(const Bounds& bounds, const Root& root, double points, int leaf_size) {
   double filling = points;
+  double neighbours = 1;
+  double boxes = 1;  // For each full one: those at the edge of the bounds cost as much, and hold less.
   for (int level = 0; filling > leaf_size && level < 32; ++level) {
+    const double width = 2 * root.size.half_width(level);
     filling = points;
+    neighbours = boxes = 1;
     for (int axis = 0; axis < 3; ++axis) {
-      const double side = bounds.high[axis] - bounds.low[axis];
-      if (side > 2 * size.half_width(level)) filling *= 2 * size.half_width(level) / side;
+      const double across = (bounds.high[axis] - bounds.low[axis]) / width;
+      if (across <= 1) continue;
+      const double first = (bounds.low[axis] - root.centre.axis[axis].high) / width;
+      filling /= across;
+      neighbours *= 1 - 2 / (3 * across);
+      boxes *= (std::ceil(first + across) - std::floor(first)) / across;
     }
   }
   const double ratio = std::clamp(filling * leaf_size_over_best / leaf_size, 0.1, 10.0);
-  return 0.5 * (ratio + 1 / ratio);
+  return 0.5 * neighbours * (ratio + boxes / ratio);
 }
 
 struct RootWork {
@@ -115,16 +123,15 @@ inline void choose_root(Device& device, const Clouds& clouds, const Bounds* boun
     for (int axis = 0; axis < 3; ++axis) points *= bounds->high[axis] > bounds->low[axis] ? density_side : 1;
     RootCosts costs;
     for (int rank = 0; rank < 3 && count > 0; ++rank) {
-      costs.of[rank] = static_cast<int64_t>(
-          1024.0 * count * leaf_cost(*bounds, work->candidates[rank].size, points, leaf_size));
+      costs.of[rank] = static_cast<int64_t>(1024.0 * count *
+                                            leaf_cost(*bounds, work->candidates[rank], points, leaf_size));
     }
     return costs;
   };
   device.reduce("root costs", density_cells, costs_of, &work->costs);
   device.for_each("choose root", {1}, [=] FARFIELD_DEVICE(int /*index*/) {
-    // The tightest root has no half-filled boxes along its far faces, so another must be clearly better.
-    int best = work->costs.of[2] < work->costs.of[1] ? 2 : 1;
-    if (20 * work->costs.of[best] > 19 * work->costs.of[0]) best = 0;
+    int best = 0;
+    for (int rank = 1; rank < 3; ++rank) best = work->costs.of[rank] < work->costs.of[best] ? rank : best;
     *root = work->candidates[best];
   });
 }

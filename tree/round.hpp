@@ -16,6 +16,9 @@ namespace farfield::FARFIELD_BACKEND {
 /// Morton codes within an open box have 30 bits.
 inline constexpr int max_span = 10;
 
+/// A point's key is its Morton code over this many levels, and serves the rounds within them.
+inline constexpr int key_levels = 20;
+
 struct Node {
   int depth;
   int code;  ///< The open box's rank, followed by three bits for each level.
@@ -27,9 +30,17 @@ struct Round {
   int open = 0;  ///< 0 once the tree is finished, and then so are all the counts below.
   int cells = 0;
   int nodes = 0;
-  int points[2] = {};  ///< How many of each kind the round looks at.
-  double cell_width = 0;
-  double inverse_cell_width = 0;
+  int points[2] = {};    ///< How many of each kind the round looks at.
+  int key_end = 0;       ///< The deepest level that the keys tell apart.
+  double key_width = 0;  ///< Of a box on that level.
+  double inverse_key_width = 0;
+
+  [[nodiscard]] FARFIELD_INLINE bool makes_keys() const { return key_end == level + key_levels; }
+
+  /// The cell within its open box of a point with this key.
+  [[nodiscard]] FARFIELD_INLINE int cell_of(std::uint64_t key) const {
+    return static_cast<int>(key >> 3 * (key_end - level - span)) & ((1 << 3 * span) - 1);
+  }
 
   /// The number of the first node at `depth`.
   [[nodiscard]] FARFIELD_INLINE int first_node(int depth) const {
@@ -46,8 +57,8 @@ struct Round {
 };
 
 /// The deepest grid on `open` boxes that has at most `cell_budget` cells, which is at least `8 * open`.
-FARFIELD_INLINE Round plan_round(RootSize root, int level, int open, int cell_budget, int sources,
-                                 int targets) {
+FARFIELD_INLINE Round plan_round(RootSize root, int level, int key_end, int open, int cell_budget,
+                                 int sources, int targets) {
   if (open == 0) return {};
   int span = 1;
   while (span < max_span && level + span < max_level && (int64_t{open} << 3 * (span + 1)) <= cell_budget) {
@@ -55,33 +66,35 @@ FARFIELD_INLINE Round plan_round(RootSize root, int level, int open, int cell_bu
   }
   Round round{level, span, open, open << 3 * span, 0, {sources, targets}};
   round.nodes = round.first_node(span) + round.cells;
-  round.cell_width = root.half_width(level + span - 1);
-  round.inverse_cell_width = 1 / round.cell_width;
+  round.key_end = level + span <= key_end ? key_end : level + key_levels;
+  round.key_width = root.half_width(round.key_end - 1);
+  round.inverse_key_width = 1 / round.key_width;
   return round;
 }
 
-/// Moves bit `i` of a 10-bit number to bit `3 i`.
-FARFIELD_INLINE int spread_bits(int bits) {
-  bits = (bits | bits << 16) & 0x030000FF;
-  bits = (bits | bits << 8) & 0x0300F00F;
-  bits = (bits | bits << 4) & 0x030C30C3;
-  return (bits | bits << 2) & 0x09249249;
+/// Moves bit `i` of a 21-bit number to bit `3 i`.
+FARFIELD_INLINE std::uint64_t spread_bits(std::uint64_t bits) {
+  bits = (bits | bits << 32) & 0x001F00000000FFFF;
+  bits = (bits | bits << 16) & 0x001F0000FF0000FF;
+  bits = (bits | bits << 8) & 0x100F00F00F00F00F;
+  bits = (bits | bits << 4) & 0x10C30C30C30C30C3;
+  return (bits | bits << 2) & 0x1249249249249249;
 }
 
-/// Which of a round's cells, laid about `centre`, holds `coordinate`. The answer is exact: a
-/// point put in the wrong cell by a rounding would lie far outside its box some levels further down.
-FARFIELD_INLINE int cell_along(double coordinate, DoubleDouble centre, const Round& round) {
-  constexpr int unit = 1 << 20;
-  const int half = 1 << (round.span - 1);
-  const double estimate = (coordinate - centre.high - centre.low) * round.inverse_cell_width;
+/// Which box of the keys' deepest level, in the open box about `centre`, holds `coordinate`. The answer is
+/// exact: a point put in the wrong one by a rounding would lie far outside its box some levels further down.
+FARFIELD_INLINE int64_t place_along(double coordinate, DoubleDouble centre, const Round& round) {
+  constexpr int64_t unit = 1 << 20;
+  constexpr int64_t half = 1 << (key_levels - 1);
+  const double estimate = (coordinate - centre.high - centre.low) * round.inverse_key_width;
   // In fixed point, and raised by its own error at least: the estimate is in doubt only just above a face.
-  const int place = static_cast<int>(estimate * unit + (half * unit + 2));
-  int cell = place >> 20;
-  if ((place & (unit - 1)) < 4) {
-    const DoubleDouble face = centre + (cell - half) * round.cell_width;
-    if (coordinate - face.high < face.low) --cell;
+  const auto fixed = static_cast<int64_t>(estimate * unit + (half * unit + 2));
+  int64_t place = fixed >> 20;
+  if ((fixed & (unit - 1)) < 4) [[unlikely]] {
+    const DoubleDouble face = centre + static_cast<double>(place - half) * round.key_width;
+    if (coordinate - face.high < face.low) --place;
   }
-  return std::min(cell, 2 * half - 1);
+  return std::min(place, 2 * half - 1);
 }
 
 /// What is known of an open box's points of one kind.

@@ -1,7 +1,8 @@
 // Makes the boxes, top down, in rounds of several levels each: keys, atomic counts, scans, boxes.
 //
-// A round takes its keys from the caller's coordinates relative to each open box, so depth is not bounded by
-// the length of a key. The host launches rounds without knowing how many are needed; spare ones do nothing.
+// When the keys are used up, a round makes new ones from the caller's coordinates relative to each open box,
+// so depth is not bounded by the length of a key. The host launches rounds without knowing how many are
+// needed; spare ones do nothing.
 #pragma once
 
 #include <utility>
@@ -36,10 +37,11 @@ struct Subdivision {
   Sameness* sameness[2];
   int* counts;
   int* bookmarks[2];
-  int* box_ranks;   ///< For each node, the new boxes before it.
-  int* open_ranks;  ///< For each cell, the open boxes of the next round before it.
-  int* fates;       ///< For each cell, its rank among those, or `~leaf`.
-  int* homes[2];    ///< For each point, its cell in the latest round, or `~leaf`.
+  int* box_ranks;          ///< For each node, the new boxes before it.
+  int* open_ranks;         ///< For each cell, the open boxes of the next round before it.
+  int* fates;              ///< For each cell, its rank among those, or `~leaf`.
+  std::uint64_t* keys[2];  ///< For each point of an open box.
+  int* homes[2];           ///< For each point, its cell in the latest round, or `~leaf`.
 
   [[nodiscard]] FARFIELD_INLINE CellCounts cell_counts() const {
     return {{bookmarks[0], bookmarks[1]}, {sameness[0], sameness[1]}, leaf_size};
@@ -53,8 +55,9 @@ struct Subdivision {
     return box_ranks[round.nodes] <= box_room - state->status.boxes;
   }
 
-  [[nodiscard]] FARFIELD_INLINE Round planned(int level, int open) const {
-    return plan_round(state->root.size, level, open, cell_budget, clouds.of[0].count, clouds.of[1].count);
+  [[nodiscard]] FARFIELD_INLINE Round planned(int level, int key_end, int open) const {
+    return plan_round(state->root.size, level, key_end, open, cell_budget, clouds.of[0].count,
+                      clouds.of[1].count);
   }
 };
 
@@ -76,7 +79,7 @@ inline void open_root(Device& device, const Subdivision& work) {
     state.status.root = state.root.size;
     state.status.boxes = state.status.levels = 1;
     state.level_begin[0] = 0;
-    state.round = work.planned(0, 1);
+    state.round = work.planned(0, 0, 1);
     work.boxes[0] = {{{0, work.clouds.of[0].count}, {0, work.clouds.of[1].count}}};
     work.centres[0] = state.root.centre;
     work.open_boxes[0] = 0;
@@ -85,7 +88,6 @@ inline void open_root(Device& device, const Subdivision& work) {
 
 /// Notes whether an open box holds two different points. Each is compared with the one that came before it.
 FARFIELD_INLINE void compare_with_witness(const Cloud& cloud, int point, Sameness& sameness) {
-  if (atomic_load(&sameness.differ) != 0) return;
   const int other = atomic_exchange(&sameness.witness, point);
   for (int axis = 0; axis < 3 && other >= 0; ++axis) {
     if (cloud(point, axis) != cloud(other, axis)) atomic_max(&sameness.differ, 1);
@@ -97,6 +99,7 @@ inline void count_points(Device& device, const Subdivision& work, int kind, bool
   const Cloud cloud = work.clouds.of[kind];
   const BuildState* state = work.state;
   Sameness* sameness = work.sameness[kind];
+  std::uint64_t* keys = work.keys[kind];
   int* homes = work.homes[kind];
   const int* fates = work.fates;
   const int* open_boxes = work.open_boxes;
@@ -109,21 +112,25 @@ inline void count_points(Device& device, const Subdivision& work, int kind, bool
                   {most_open_boxes(work.clouds.total(), work.leaf_size), &state->round.open},
                   [=] FARFIELD_DEVICE(int open) { sameness[open] = {}; });
   device.for_each("keys", points, [=] FARFIELD_DEVICE(int point) {
-    int open = 0;
-    if (!first_round) {
-      if (homes[point] < 0) return;
-      homes[point] = open = fates[homes[point]];
-      if (open < 0) return;
-    }
     const Round& round = state->round;
-    const Centre& centre = centres[open_boxes[open]];
-    int cell = open << 3 * round.span;
-    FARFIELD_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      cell |= spread_bits(cell_along(cloud(point, axis), centre.axis[axis], round)) << axis;
+    // Whether a point is still in an open box is hard to predict, so most rounds do not branch on it.
+    const int home = first_round ? 0 : homes[point];
+    const int fate = first_round ? 0 : fates[std::max(home, 0)];
+    const int settled = (home | fate) >> 31;
+    const int open = fate & ~settled;
+    if (round.makes_keys() && settled == 0) {
+      const Centre& centre = centres[open_boxes[open]];
+      std::uint64_t key = 0;
+      FARFIELD_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        key |= spread_bits(place_along(cloud(point, axis), centre.axis[axis], round)) << axis;
+      }
+      keys[point] = key;
     }
-    homes[point] = cell;
-    compare_with_witness(cloud, point, sameness[open]);
+    const int cell = open << 3 * round.span | round.cell_of(keys[point]);
+    homes[point] = (cell & ~settled) | ((home < 0 ? home : fate) & settled);
+    if ((atomic_load(&sameness[open].differ) | settled) == 0)
+      compare_with_witness(cloud, point, sameness[open]);
   });
   device.count_keys("count points", points, homes, cells, counts);
   device.scan(
@@ -227,7 +234,8 @@ inline void finish_round(Device& device, const Subdivision& work) {
     }
     state.status.boxes += made;
     const bool goes_on = state.status.outcome == Outcome::complete;
-    state.round = work.planned(round.level + round.span, goes_on ? work.open_ranks[round.cells] : 0);
+    state.round =
+        work.planned(round.level + round.span, round.key_end, goes_on ? work.open_ranks[round.cells] : 0);
   });
 }
 

@@ -58,8 +58,8 @@ class CallerIo {
 
   [[nodiscard]] const Bounds* device_bounds() const { return bounds_.data(); }
 
-  /// Sets the sum's charges and their unit.
-  SlotCharges take_charges(Numbers charges, Sum& sum) {
+  /// Sets the sum's charges, which it keeps in `room`, and their unit.
+  SlotCharges take_charges(Numbers charges, Buffer<double>& room, Sum& sum) {
     const InputArray array = input(0, charges);
     summarise_charges(device_, array, static_cast<int>(charges.size), charge_summary_.reserve(device_, 1));
     const ChargeSummary summary = read(device_, charge_summary_.data());
@@ -70,8 +70,8 @@ class CallerIo {
     sum.charges_fit_single = std::ldexp(summary.least_size, -sum.charge_exponent) > 0x1p-80;
     sum.one_sign = summary.most_positive == 0 || summary.most_negative == 0;
     const SlotCharges charge_in{array, sum.sources, Rescaling(-sum.charge_exponent)};
-    gather_charges(device_, charge_in, stretches_, charges_.reserve(device_, sum.sources.count));
-    sum.charges = charges_.data();
+    gather_charges(device_, charge_in, stretches_, room.reserve(device_, sum.sources.count));
+    sum.charges = room.data();
     return charge_in;
   }
 
@@ -129,7 +129,6 @@ class CallerIo {
   Buffer<Bounds> bounds_;
   Buffer<ChargeSummary> charge_summary_;
   Buffer<ResultSummary> result_summary_;
-  Buffer<double> charges_;
   Buffer<double> stretches_;
 };
 

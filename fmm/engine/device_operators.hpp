@@ -58,8 +58,10 @@ class DeviceOperators {
                              table.cells,
                              static_cast<int>(table.terms.size()),
                              static_cast<int>(table.columns.size()),
+                             static_cast<int>(table.column_of.size()),
                              reach(table.terms),
                              reach(table.columns),
+                             reach(table.column_of),
                              reach(table.strips),
                              reach(table.inputs),
                              reach(table.values),
@@ -71,7 +73,7 @@ class DeviceOperators {
 
     OperatorView<Real> view;
     Buffer<double> proxy_axes[3];
-    Staging arrays[2 + 5 * translation_count];
+    Staging arrays[2 + 6 * translation_count];
   };
 
   Copy copies_[2];

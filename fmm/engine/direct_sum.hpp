@@ -51,27 +51,41 @@ inline void add_slices(Device& device, const double* partial, int slices, int64_
 
 class DirectSum {
  public:
-  /// Sets the sum's field.
+  /// Sets the sum's field. Without a `close_distance`, the working precision must hold the positions exactly.
+  template <class Pair>
+  void run(Device& device, const Sum& sum, const PairPrecision& precision) {
+    if (is_single(precision.accuracy)) {
+      run_in<Pair, float>(device, sum, precision);
+    } else {
+      run_in<Pair, double>(device, sum, precision);
+    }
+  }
+
   template <class Pair, class Real>
-  void run(Device& device, const Sum& sum, Accuracy accuracy) {
+  void run_in(Device& device, const Sum& sum, const PairPrecision& precision) {
+    const auto [accuracy, close_distance] = precision;
     if (sum.sources.count == 0 || sum.targets.count == 0) {
       device.clear(sum.field, int64_t{Pair::outputs} * sum.targets.count);
       return;
     }
     // Shorter slices would spend more on their own fields than they gain in parallel work.
     constexpr int least_slice = 4096;
-    const int tiles = divide_up(sum.targets.count, tuning.direct_targets);
+    // A tile's pairs with itself are computed from both ends, so few targets get small tiles.
+    const int tile_targets =
+        sum.separate ? tuning.direct_targets
+                     : std::min(round_up(divide_up(sum.targets.count, 32), 32), tuning.direct_targets);
+    const int tiles = divide_up(sum.targets.count, tile_targets);
     DirectWork work;
     work.sources = sum.sources.points;
     work.targets = sum.targets.points;
     work.charges = sum.charges;
     work.field_stride = sum.targets.count;
-    // The frame rounds nothing, so a pair is close only where the number type's range ends.
-    work.close_distance = is_single(accuracy) ? 0x1p-36 : 0x1p-60;
+    // Where the frame rounds nothing, a pair is close only at the end of the number type's range.
+    work.close_distance = std::max(close_distance, is_single(accuracy) ? 0x1p-36 : 0x1p-60);
     work.frame = sum.whole;
     work.source_count = sum.sources.count;
     work.target_count = sum.targets.count;
-    work.tile_targets = tuning.direct_targets;
+    work.tile_targets = tile_targets;
     work.slices = std::max(std::min(tuning.direct_blocks / tiles, sum.sources.count / least_slice), 1);
     work.slice_stride = Pair::outputs * work.field_stride;
     work.mutual = !sum.separate && work.slices == 1;

@@ -37,6 +37,7 @@ class KernelEngine final : public Engine {
     sum_.separate = size.separate;
     measure_in(bounds, sum_);
     if (method_for(job_, size, tuning) == Method::fmm) {
+      field_.reserve(device_, Pair::outputs * size.targets);  // Or it would grow twice.
       tree_ = &octree_.build(device_, clouds, io_.device_bounds(),
                              {leaf_size_for(job_, size, tuning), proxy_limit_for(job_)});
       sum_.sources = tree_->points[source_kind];
@@ -56,7 +57,7 @@ class KernelEngine final : public Engine {
     const Device::Scope scope(device_);
     evaluate_log_.clear();
     evaluate_log_.start(device_, "input");
-    const SlotCharges charge_in = io_.take_charges(charges, sum_);
+    const SlotCharges charge_in = io_.take_charges(charges, charges_, sum_);
     sum_.field = field_.reserve(device_, int64_t{Pair::outputs} * sum_.targets.count);
     degree_ = passes_ = 0;
     if (tree_ == nullptr || !sum_by_multipoles(charge_in)) sum_directly();
@@ -67,16 +68,17 @@ class KernelEngine final : public Engine {
 
   double check(Numbers potential, Numbers gradient, Numbers charges, int samples) override {
     const Device::Scope scope(device_);
-    const SlotCharges charge_in = io_.take_charges(charges, sum_);
+    const SlotCharges charge_in = io_.take_charges(charges, charges_, sum_);
     if (sum_.targets.count == 0) return 0;
     Probes<Kernel, Pair>& probes = guard_.probes;
     const CallerField field = io_.take_field<Kernel, Pair>(potential, gradient, sum_);
     probes.survey(device_, field);
-    probes.compare(device_, sum_, charge_in, field, samples, Accuracy::full);
+    probes.compare(device_, sum_, charge_in, field, samples, {Accuracy::full});
     double worst = 0;
     for (int quantity = 0; quantity < probes.quantities; ++quantity) {
       const double size = probes.estimate(probes.sizes()[quantity], probes.all());
-      worst = std::max(worst, probes.relative_error(device_, quantity, probes.all(), size, 0));
+      worst = std::max(worst, probes.relative_error(quantity, probes.all(),
+                                                    std::max(size, probes.floor(device_, quantity))));
     }
     return worst;
   }
@@ -121,7 +123,9 @@ class KernelEngine final : public Engine {
           widened(recipe_for(aim), sum_.charges_fit_single, tree_->status.levels, tree_->status.widest_gap));
       if (job_.degree > 0) return true;
       evaluate_log_.start(device_, "guard");
-      const double shortfall = guard_.shortfall(device_, sum_, charge_in, job_.tolerance, degree_);
+      const double shortfall =
+          guard_.shortfall(device_, sum_, charge_in, job_.tolerance, degree_,
+                           probe_precision(job_, sum_.charges_fit_single, tree_->status.levels));
       // No degree mends an overflow, which is reported with the results.
       if (shortfall <= 1 || std::isinf(shortfall)) return true;
       if (degree_ == max_degree) {
@@ -147,13 +151,10 @@ class KernelEngine final : public Engine {
 
   void sum_directly() {
     evaluate_log_.start(device_, "p2p");
-    const Accuracy accuracy = direct_accuracy(job_.tolerance, single_positions_ && sum_.charges_fit_single);
-    if (is_single(accuracy)) {
-      direct_.run<Pair, float>(device_, sum_, accuracy);
-    } else {
-      direct_.run<Pair, double>(device_, sum_, accuracy);
-    }
-    note_pass(0, accuracy);
+    const PairPrecision precision{
+        direct_accuracy(job_.tolerance, single_positions_ && sum_.charges_fit_single)};
+    direct_.run<Pair>(device_, sum_, precision);
+    note_pass(0, precision.accuracy);
   }
 
   [[nodiscard]] Workload workload() const {
@@ -181,7 +182,8 @@ class KernelEngine final : public Engine {
   Guard<Kernel, Pair> guard_;
   PassStorage<float> single_storage_;
   PassStorage<double> double_storage_;
-  Buffer<double> field_;
+  Buffer<double>& charges_ = octree_.spare[0];
+  Buffer<double>& field_ = octree_.spare[1];
   PhaseLog points_log_;
   PhaseLog spare_log_;  ///< Times `set_points` until the points are accepted.
   PhaseLog evaluate_log_;

@@ -47,8 +47,8 @@ class Guard {
  public:
   /// By what factor the sum's field misses `tolerance`: at most 1 where it does not, and infinite where the
   /// field is not finite.
-  double shortfall(Device& device, const Sum& sum, const SlotCharges& charge_in, double tolerance,
-                   int degree) {
+  double shortfall(Device& device, const Sum& sum, const SlotCharges& charge_in, double tolerance, int degree,
+                   const PairPrecision& precision) {
     const StoredField field{sum.targets, sum.field};
     const int samples = std::min(sum.targets.members, norm_samples);
     square_sample<Pair::outputs>(device, field, samples, &record_.reserve(device, 1)->sampled_field);
@@ -59,24 +59,31 @@ class Guard {
       sampled_size_[quantity] = std::sqrt(record.sampled_field.of[quantity] / samples);
     }
 
-    const auto shares_at = [&](int count, double enough) {
-      probes.compare(device, sum, charge_in, field, count, direct_accuracy(tolerance, false));
-      const Errors found = errors(device, sum.one_sign, enough * tolerance);
+    // Where a few charges or targets stand out, errors do not average, and a sample is a poorer guide.
+    bool poor_guide = record.charges.sum < 20 * record.charges.largest;
+    own_weight_ = sum.one_sign || poor_guide ? 1 : 0.5;
+    const auto shares_at = [&](int count, double pass) {
+      probes.compare(device, sum, charge_in, field, count, precision);
+      const Errors found =
+          errors(device, sum.one_sign, pass * tolerance, (poor_guide ? pass : settled_pass) * tolerance);
       return Errors{found.all / tolerance, found.prominent / tolerance, found.own / tolerance};
     };
     // The higher the degree, the fewer targets carry most of the error, and the less a probe costs beside it.
     const int few = std::max(32, degree * degree / 4);
     const int many = std::max(256, 2 * few);
-    // Where a few charges or targets stand out, errors do not average, and a sample is a poorer guide.
-    bool poor_guide = record.charges.sum < 20 * record.charges.largest;
     if (!poor_guide) {
       const Errors first = shares_at(few, clear_pass);
       poor_guide = first.prominent > clear_pass / 4;
       // Separate targets may have no near field to outweigh the far field's error, and so few probes see only
       // the edge of a bad hundredth of them.
-      const bool doubtful = poor_guide || first.all > clear_pass ||
-                            (sum.separate && sum.one_sign && first.own > clear_pass / 4);
-      if (first.all > clear_miss || !doubtful) return first.all / settled_pass;
+      const bool lone_targets = sum.separate && sum.one_sign && first.own > clear_pass / 4;
+      const bool plain = !poor_guide && !lone_targets;
+      if (first.all > clear_miss || (plain && first.all <= clear_pass)) return first.all / settled_pass;
+      if (plain && first.all <= fair_pass && 3 * few < many) {
+        const Errors second = shares_at(3 * few, fair_pass);
+        poor_guide = second.prominent > clear_pass / 4;
+        if (!poor_guide && second.all <= fair_pass) return second.all / settled_pass;
+      }
     }
     const double pass = poor_guide ? clear_pass : settled_pass;
     return shares_at(many, pass).all / pass;
@@ -87,6 +94,7 @@ class Guard {
  private:
   // As shares of the tolerance. Lower ones allow more for the luck of a sample, and repeat more sums.
   static constexpr double clear_pass = 0.35;
+  static constexpr double fair_pass = 0.5;
   static constexpr double settled_pass = 0.65;
   static constexpr double clear_miss = 2;
 
@@ -100,17 +108,24 @@ class Guard {
     double own = 0;        ///< A tenth of a single target's error in its own gradient.
   };
 
-  /// The floors are worked out only where an error would be over `enough` without them.
-  Errors errors(Device& device, bool one_sign, double enough) {
+  /// Floors cost a direct sum. They are worked out only where a target's own error would be over `enough`
+  /// without them, or the whole error over `enough_in_all`.
+  Errors errors(Device& device, bool one_sign, double enough, double enough_in_all) {
     Errors worst;
     for (int quantity = 0; quantity < probes.quantities; ++quantity) {
-      const double size = probes.surveyed_size(quantity);
-      const double even = probes.relative_error(device, quantity, probes.even(),
-                                                std::min(size, sampled_size_[quantity]), enough);
-      const double prominent = probes.relative_error(device, quantity, probes.prominent(), size, enough / 4);
-      worst = {std::max(worst.all, std::hypot(even, prominent)), std::max(worst.prominent, prominent)};
+      const auto above = [&](double floor) {
+        const double size = probes.surveyed_size(quantity);
+        const double even = probes.relative_error(quantity, probes.even(),
+                                                  std::max(std::min(size, sampled_size_[quantity]), floor));
+        const double prominent = probes.relative_error(quantity, probes.prominent(), std::max(size, floor));
+        return Errors{std::hypot(even, prominent), prominent};
+      };
+      Errors found = above(0);
+      if (found.all > enough_in_all) found = above(probes.floor(device, quantity));
+      worst = {std::max(worst.all, found.all), std::max(worst.prominent, found.prominent)};
     }
-    if (probes.quantities == 2) worst.own = own_gradient_error(device, one_sign, 10 * enough) / 10;
+    if (probes.quantities == 2)
+      worst.own = own_gradient_error(device, one_sign, 10 * enough / own_weight_) * own_weight_ / 10;
     worst.all = std::max(worst.all, worst.own);
     return worst;
   }
@@ -121,11 +136,20 @@ class Guard {
   /// Mixed signs are held to the same against the uncancelled size. A dominant charge puts most of the error
   /// on a few targets nearby, which no probe may hit, but it shows in proportion at every distance.
   double own_gradient_error(Device& device, bool one_sign, double enough) {
-    std::vector<double> ratios(probes.even().size());
-    for (std::size_t probe = 0; probe < ratios.size(); ++probe) {
+    const auto over = [&](int probe) {
+      return probes.errors()[1][probe] > enough * probes.sizes()[1][probe];
+    };
+    const int count = probes.even().size();
+    // One probe's floor costs about as much as eight in a batch.
+    int overs = 0;
+    for (int probe = 0; probe < count; ++probe) overs += over(probe) ? 1 : 0;
+    if (8 * overs > count) probes.floors(device, probes.even());
+    std::vector<double> ratios(count);
+    for (int probe = 0; probe < count; ++probe) {
       const double error = probes.errors()[1][probe];
       double size = probes.sizes()[1][probe];
-      if (error > enough * size) size = std::max(size, probes.floors(device)[1][probe] * (one_sign ? 1 : 10));
+      if (over(probe))
+        size = std::max(size, probes.floors(device, {probe, probe + 1})[1][probe] * (one_sign ? 1 : 10));
       ratios[probe] = error > 0 && std::isfinite(error) ? error / size : 0;
     }
     const auto set_aside = static_cast<std::ptrdiff_t>(ratios.size() / 200);
@@ -135,6 +159,7 @@ class Guard {
 
   Buffer<GuardRecord> record_;
   double sampled_size_[2] = {};
+  double own_weight_ = 1;  ///< Less where nothing is promised of a single target, and no charge dominates.
 };
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -76,7 +76,7 @@ class Probes {
   /// Compares the surveyed field with a direct sum, at `even` targets and at some that stand out.
   template <class AnyField>
   void compare(Device& device, const Sum& sum, const SlotCharges& charge_in, const AnyField& field, int even,
-               Accuracy accuracy) {
+               const PairPrecision& precision) {
     choice_ = choose_probes(prominence_, target_slots_, even);
     const int count = all().size();
     charge_in_ = charge_in;
@@ -89,12 +89,12 @@ class Probes {
     std::vector<double> found = download(device, sum_.field, int64_t{Pair::outputs} * count);
     discount_prominent(lengths(found));
 
-    direct_.run<Pair, double>(device, sum_, accuracy);
+    direct_.run<Pair>(device, sum_, precision);
     const std::vector<double> exact = download(device, sum_.field, found.size());
     for (std::size_t index = 0; index < found.size(); ++index) found[index] -= exact[index];
     errors_ = lengths(found);
     sizes_ = lengths(exact);
-    floors_ = {};
+    floors_.fill(std::vector<double>(count, unknown));
   }
 
   [[nodiscard]] Run all() const { return {0, static_cast<int>(choice_.slots.size())}; }
@@ -112,11 +112,13 @@ class Probes {
     return norm;
   }
 
-  /// A tenth of the uncancelled size. The first call costs a second direct sum.
-  const ProbeLengths& floors(Device& device) {
-    if (!floors_[0].empty()) return floors_;
+  /// A tenth of the uncancelled size, at least at these probes. The first call for them costs a direct sum.
+  const ProbeLengths& floors(Device& device, Run probes) {
+    if (std::count(floors_[0].begin() + probes.begin, floors_[0].begin() + probes.end, unknown) == 0)
+      return floors_;
     Sum members = sum_;
-    const int count = sum_.targets.count;
+    const int count = members.targets.count = probes.size();
+    for (double*& axis : members.targets.points.axis) axis += probes.begin;
     const int sources = sum_.sources.members;
     double* charges = nullptr;
     if (sum_.sources.count < sources) {
@@ -124,7 +126,7 @@ class Probes {
       members.charges = charges = member_charges_.reserve(device, sources);
     }
     list_members(device, charge_in_, members.sources.points, charges, total_.reserve(device, 1));
-    direct_.run<typename Kernel::Magnitudes, double>(device, members, Accuracy::extended);
+    direct_.run_in<typename Kernel::Magnitudes, double>(device, members, {Accuracy::extended});
     const double mean = std::fabs(read(device, total_.data()).sum) / std::max(sources, 1);
     const std::vector<double> sums =
         download(device, members.field, int64_t{Kernel::Magnitudes::outputs} * count);
@@ -133,22 +135,25 @@ class Probes {
       for (int probe = 0; probe < count; ++probe) {
         // A square that has overflowed must not excuse every error.
         const double size = std::max(std::sqrt(squares[probe]), mean * squares[count + probe]);
-        floors_[quantity].push_back(std::isfinite(size) ? size / 10 : 0);
+        floors_[quantity][probes.begin + probe] = std::isfinite(size) ? size / 10 : 0;
       }
     }
     return floors_;
   }
 
-  /// A quantity's error at some of the probes, over its `size` or its floor. One that is under `enough`
-  /// without the floor is returned as it stands. It is infinite where the field is not finite.
-  double relative_error(Device& device, int quantity, Run probes, double size, double enough) {
+  /// The root mean square of a quantity's floors.
+  double floor(Device& device, int quantity) { return estimate(floors(device, all())[quantity], all()); }
+
+  /// A quantity's error at some of the probes, over `size`. It is infinite where the field is not finite.
+  [[nodiscard]] double relative_error(int quantity, Run probes, double size) const {
     const double error = estimate(errors_[quantity], probes);
     if (!std::isfinite(error)) return HUGE_VAL;
-    if (error > enough * size) size = std::max(size, estimate(floors(device)[quantity], all()));
     return error == 0 ? 0 : error / size;
   }
 
  private:
+  static constexpr double unknown = -1;
+
   /// An even probe that falls on a target which stands out is not counted: that rank has its own.
   void discount_prominent(const ProbeLengths& found) {
     for (int probe = 0; probe < choice_.even && prominent().size() > 0; ++probe) {

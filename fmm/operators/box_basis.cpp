@@ -75,7 +75,8 @@ BoxBasis::BoxBasis(int degree) : degree_(degree), parities_(host::harmonic_count
     const MatrixXd orthonormal = qr.householderQ() * MatrixXd::Identity(octant_size, count);
     parity.projection = orthonormal.transpose() * root_weights.asDiagonal() / 8;
     parity.from_harmonics = qr.matrixQR().topRows(count).triangularView<Eigen::Upper>();
- parity.in_harmonics = parity.from_harmonics.triangularView<Eigen::Upper>().solve(MatrixXd::Identity(count, count));
+    parity.in_harmonics =
+        parity.from_harmonics.triangularView<Eigen::Upper>().solve(MatrixXd::Identity(count, count));
     in_harmonics_(parity.members, parity.members) = parity.in_harmonics;
   }
 }
@@ -86,7 +87,8 @@ BoxBasis BoxBasis::coarser(int degree) const {
     ParityClass& own = coarse.classes_[parity];
     const auto count = static_cast<Eigen::Index>(own.members.size());
     if (count == 0) continue;
-    const MatrixXd change = MatrixXd(classes_[parity].from_harmonics.topLeftCorner(count, count)) * own.in_harmonics;
+    const MatrixXd change =
+        MatrixXd(classes_[parity].from_harmonics.topLeftCorner(count, count)) * own.in_harmonics;
     own.projection = change * own.projection;
   }
   return coarse;

@@ -47,8 +47,8 @@ class BoxBasis {
     std::vector<int> members;
     MatrixXd projection;  ///< From the signed sum of a function's eight mirror images.
     MatrixXd in_harmonics;
- MatrixXd from_harmonics; ///< Its inverse.
- };
+    MatrixXd from_harmonics;  ///< Its inverse.
+  };
 
   [[nodiscard]] MatrixXd harmonics_at(const PointRows& points) const;
 

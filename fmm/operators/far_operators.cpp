@@ -16,7 +16,7 @@ using Offset = std::array<int, 3>;
 
 /// What a row of a strip may lose, as a share of the highest degree's part of the nearest matrix, for each of
 /// that degree's functions. A larger share saves work, and gives errors that the degree alone would not have.
-const double cut_share = getenv("CUT") ? atof(getenv("CUT")) : 0.1;
+constexpr double cut_share = 0.1;
 
 /// The offsets with `3 >= x >= y >= z >= 0` that do not touch, the nearest first.
 std::vector<Offset> distinct_offsets() {
@@ -31,7 +31,8 @@ std::vector<Offset> distinct_offsets() {
   return offsets;
 }
 
-/// The degree beyond which an offset's matrix is smaller than the nearest one's is at `degree`, with a margin.
+/// The degree beyond which an offset's matrix is smaller than the nearest one's is at `degree`, with a
+/// margin.
 int degree_at(const Offset& offset, int degree) {
   const double share = offset[0] == 3 ? 0.62 : offset[1] == 2 ? 0.78 : 1;
   return std::min(degree, static_cast<int>(share * degree + 2));
@@ -49,8 +50,10 @@ MatrixXd far_matrix(const BoxBasis& basis, const Offset& offset) {
     auto columns = target_coefficients.middleCols(octant * octant_size, octant_size);
     if ((octant & even_axes) != 0) {
       Eigen::VectorXd signs(basis.size());
-      for (int row = 0; row < basis.size(); ++row) signs[row] = reflection_sign(basis.parities()[row], octant & even_axes);
-      columns = signs.asDiagonal() * target_coefficients.middleCols((octant & ~even_axes) * octant_size, octant_size);
+      for (int row = 0; row < basis.size(); ++row)
+        signs[row] = reflection_sign(basis.parities()[row], octant & even_axes);
+      columns = signs.asDiagonal() *
+                target_coefficients.middleCols((octant & ~even_axes) * octant_size, octant_size);
       continue;
     }
     for (Eigen::Index first = 0; first < octant_size; first += columns_in_cache) {
@@ -58,7 +61,8 @@ MatrixXd far_matrix(const BoxBasis& basis, const Offset& offset) {
       MatrixXd kernel(samples.rows(), count);
       for (Eigen::Index column = 0; column < count; ++column) {
         const auto apart = [&](int axis) {
-          return samples.col(axis).array() - (samples(octant * octant_size + first + column, axis) + 2 * offset[axis]);
+          return samples.col(axis).array() -
+                 (samples(octant * octant_size + first + column, axis) + 2 * offset[axis]);
         };
         kernel.col(column) = (apart(0).square() + apart(1).square() + apart(2).square()).sqrt().inverse();
       }
@@ -121,7 +125,8 @@ MatrixTable<Real> far_table(const BoxBasis& basis, int degree, TableShape shape,
 
   std::map<int, BoxBasis> bases{{degree, basis}};
   for (const Offset& offset : offsets) {
-    if (const int own = degree_at(offset, degree); !bases.contains(own)) bases.emplace(own, basis.coarser(own));
+    if (const int own = degree_at(offset, degree); !bases.contains(own))
+      bases.emplace(own, basis.coarser(own));
   }
 
   host::Workers workers(settings);
@@ -142,7 +147,6 @@ MatrixTable<Real> far_table(const BoxBasis& basis, int degree, TableShape shape,
   for (int index = offset_count - 1; index >= 0; --index) {
     workers.throw_if_stopped();
     const MatrixXd matrix = trimmed(matrices[index], degree_at(offsets[index], degree), negligible);
-if(getenv("SHOW"))printf("%d%d%d:%.0f/%d(%.1f) ",offsets[index][0],offsets[index][1],offsets[index][2],std::sqrt(matrix.rows())-1,degree_at(offsets[index], degree),sqrt(shell_squares(matrices[index],degree_at(offsets[index], degree))/shell_squares(matrices[0],degree)));
     std::map<Offset, std::size_t> turned;
     for (std::size_t order = 0; order < orders.size(); ++order) {
       const auto& [x, y, z] = orders[order];

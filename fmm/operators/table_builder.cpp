@@ -27,9 +27,12 @@ TableBuilder<Real>::TableBuilder(TableShape shape, const std::vector<int>& outpu
     : shape_(shape) {
   table.octants = octants;
   table.cells = cells;
+  table.column_of.resize(output_parities.size());
   for (int parity = 0; parity < 8; ++parity) {
     for (int output = 0; output < std::ssize(output_parities); ++output) {
-      if (output_parities[output] == parity) table.columns.push_back({output, parity});
+      if (output_parities[output] != parity) continue;
+      table.column_of[output] = static_cast<int>(table.columns.size());
+      table.columns.push_back({output, parity});
     }
     table.columns.resize(host::round_up<std::size_t>(table.columns.size(), shape.strip_width));
   }

@@ -16,9 +16,9 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
-inline constexpr Tuning tuning = {.flops_for_pair = {12, 30},
-                                  .double_flops_for_pair = {18, 38},
-                                  .flops_for_upkeep = 4e5,
+inline constexpr Tuning tuning = {.flops_for_pair = {7.5, 12},
+                                  .double_flops_for_pair = {12, 19},
+                                  .flops_for_upkeep = 3e5,
                                   .pairs_for_start = 1e6,
                                   .spare_levels = 256,
                                   .spare_rounds = 256,
@@ -111,6 +111,41 @@ class Device : public Ledger {
     });
     *result = T{};
     for (int part = 0; part < parts; ++part) *result = T::merge(*result, totals[part]);
+  }
+
+  /// Lists, row after row, the entries that `row(index, add)` passes to `add`, and sets their bookmarks and
+  /// `*total`. With too little room it sets the total to a room that will do, and the entries are undefined.
+  /// Each thread fills a share of the room, which saves counting first, and the gaps are then closed.
+  template <class Row, class Entry>
+  void list(const char* /*name*/, Range rows, const Row& row, int64_t* bookmarks, Entry* entries,
+            int64_t room, int64_t* total) {
+    const int count = rows.end();
+    const int parts = std::clamp(count / 256, 1, workers_.count());
+    const int64_t share = room / parts;
+    workers_.run(parts, [&](int part, int /*worker*/) {
+      const Row local = row;
+      const Run run = part_of(count, part, parts);
+      int64_t used = 0;
+      for (int index = run.begin; index < run.end; ++index) {
+        local(index, [&](const Entry& entry) {
+          if (used < share) entries[part * share + used] = entry;
+          ++used;
+        });
+        bookmarks[index + 1] = used;
+      }
+    });
+    bookmarks[0] = 0;
+    int64_t most = 0;
+    for (int part = 0; part < parts; ++part) {
+      const Run run = part_of(count, part, parts);
+      const int64_t before = bookmarks[run.begin];
+      const int64_t used = bookmarks[run.end];
+      most = std::max(most, used);
+      if (part > 0 && most <= share)
+        std::memmove(entries + before, entries + part * share, used * sizeof(Entry));
+      for (int index = run.begin; index < run.end && part > 0; ++index) bookmarks[index + 1] += before;
+    }
+    *total = most <= share ? bookmarks[count] : most * parts;
   }
 
   /// Sets `counts[bin]` to the number of keys equal to `bin`. Negative keys are passed over.

@@ -13,17 +13,22 @@ namespace farfield::FARFIELD_BACKEND {
 template <class Pair, class Real, class Charge, class Result>
 class BlockSummer {
  public:
-  BlockSummer(const PairArrays<Charge, Result>& arrays, Accuracy accuracy, Workers& workers, int worker)
+  /// Mutual runs lie in a stretch that this thread alone writes, up to `owned_end`.
+  BlockSummer(const PairArrays<Charge, Result>& arrays, Accuracy accuracy, int owned_end, Workers& workers,
+              int worker)
       : arrays_(arrays),
-        one_way_loop_(tile_loop_for<Pair, false, Real>(accuracy)),
-        mutual_loop_(tile_loop_for<Pair, true, Real>(accuracy)),
-        closeness_(static_cast<Real>(arrays.close_distance > 0 ? 1 / arrays.close_distance : HUGE_VAL)),
+        loops_(tile_loops_for<Pair, Real>(accuracy)),
+        close_square_(static_cast<Real>(arrays.close_distance * arrays.close_distance)),
+        owned_end_(owned_end),
         workers_(workers),
         worker_(worker) {}
 
   void start(const PairBlock& block) {
     block_ = block;
-    for (int k = 0; k < outputs; ++k) gain_[k] = integer_power(block.gain, Pair::length_power(k));
+    for (int k = 0; k < outputs; ++k) {
+      gain_[k] = integer_power(block.gain, Pair::length_power(k));
+      loop_gain_[k] = gain_[k] / integer_power(loops_.excess, Pair::inverse_power(k));
+    }
     tile_.count = mutual_count_ = mutual_run_count_ = 0;
   }
 
@@ -69,7 +74,6 @@ class BlockSummer {
   static constexpr int targets_between_returns = std::is_same_v<Real, float> ? 80 : 1024;
   using Tile = SourceTile<Real, outputs>;
   using Group = TargetGroup<Real, outputs>;
-  using Loop = ClosePack* (*)(Tile&, Group&, Real, ClosePack*);
 
   [[nodiscard]] Result* field(int output) const {
     return arrays_.field + output * arrays_.field_stride + block_.field_shift;
@@ -85,8 +89,7 @@ class BlockSummer {
          source += lanes<Real>, slot += lanes<Real>) {
       FARFIELD_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
-        store(tile_.position[axis] + slot,
-              convert<Real>(frame.along(axis)(load<Real>(sources.axis[axis] + source))));
+        store(tile_.position[axis] + slot, load_mapped<Real>(sources.axis[axis] + source, frame.along(axis)));
       }
       store(tile_.charge + slot, convert<Real>(load<Real>(charges + source)));
       store(tile_.index + slot, lane_numbers<int, lanes<Real>>() + source);
@@ -105,28 +108,31 @@ class BlockSummer {
   void sum_group(int first) {
     const int count = std::min(Group::size, block_.targets.end - first);
     Group group;
-    for (int t = 0; t < Group::size; ++t) {
-      const int target = first + std::min(t, count - 1);
-      for (int axis = 0; axis < 3; ++axis) {
-        group.position[axis][t] =
-            static_cast<Real>(block_.target_frame.along(axis)(arrays_.targets.axis[axis][target]));
-      }
-      group.charge[t] = mutual_count_ > 0 && t < count ? static_cast<Real>(charge(target)) : 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      Vector<double, Group::size> position;
+      std::memcpy(&position, arrays_.targets.axis[axis] + first, sizeof(position));
+      // A short group repeats its first target.
+      const auto inside = lane_numbers<double, Group::size>() < static_cast<double>(count);
+      position = inside ? position : position[0] - decltype(position){};
+      store(group.position[axis], convert<Real>(block_.target_frame.along(axis)(position)));
     }
+    for (int t = 0; t < Group::size; ++t)
+      group.charge[t] = mutual_count_ > 0 && t < count ? static_cast<Real>(charge(first + t)) : 0;
     const ClosePack* end =
-        (mutual_count_ > 0 ? mutual_loop_ : one_way_loop_)(tile_, group, closeness_, close_);
+        (mutual_count_ > 0 ? loops_.mutual : loops_.one_way)(tile_, group, close_square_, close_);
     for (const ClosePack* pack = close_; pack != end; ++pack) {
       for (std::uint64_t bits = pack->bits; bits != 0; bits &= bits - 1) {
         const int t = std::countr_zero(bits) / lanes<Real>;
         const int slot = pack->first_source + std::countr_zero(bits) % lanes<Real>;
-        if (t < count && tile_.index[slot] >= 0) {
+        const bool itself = arrays_.mutual && tile_.index[slot] == first + t;
+        if (t < count && tile_.index[slot] >= 0 && !itself) {
           add_close_pair(first + t, tile_.index[slot], slot < mutual_count_);
         }
       }
     }
     for (int k = 0; k < outputs; ++k) {
       for (int t = 0; t < count; ++t) {
-        field(k)[first + t] += static_cast<Result>(group.field[k][t] * gain_[k]);
+        field(k)[first + t] += static_cast<Result>(group.field[k][t] * loop_gain_[k]);
       }
     }
   }
@@ -145,14 +151,19 @@ class BlockSummer {
   }
 
   void return_mutual_field() {
+    constexpr int width = lanes<Real>;
     for (int k = 0; k < outputs; ++k) {
       double* results = field(k);
-      const double gain = gain_[k];
+      const double gain = loop_gain_[k];
       const Real* sums = tile_.field[k];
       for (int index = 0; index < mutual_run_count_; ++index) {
         const Run run = mutual_runs_[index];
-        for (int done = 0; done < run.size(); done += lanes<Real>) {
-          add_lanes<Real>(results + run.begin + done, run.size() - done, load<Real>(sums + done), gain);
+        // Adding zeros past the run's end is faster than stopping there.
+        const int end = std::min(run.begin + round_up(run.size(), width), owned_end_);
+        for (int source = run.begin; source < end; source += width) {
+          const auto inside = lane_numbers<Real, width>() < static_cast<Real>(run.end - source);
+          add_lanes<Real>(results + source, end - source,
+                          inside ? load<Real>(sums + source - run.begin) : Pack<Real>{}, gain);
         }
         sums += run.size();
       }
@@ -161,14 +172,15 @@ class BlockSummer {
 
   Tile tile_;
   PairArrays<Charge, Result> arrays_;
-  Loop one_way_loop_;
-  Loop mutual_loop_;
-  Real closeness_;
+  TileLoops<Real, outputs> loops_;
+  Real close_square_;
+  int owned_end_;
   Workers& workers_;
   int worker_;
   bool stopped_ = false;
   PairBlock block_;
   double gain_[outputs];
+  double loop_gain_[outputs];
   int mutual_count_ = 0;
   int mutual_run_count_ = 0;
   Run mutual_runs_[Tile::capacity];

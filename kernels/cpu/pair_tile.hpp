@@ -4,6 +4,7 @@
 // pair is computed once for both ends.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "kernels/cpu/simd.hpp"
@@ -41,7 +42,7 @@ struct ClosePack {
   int first_source;
 };
 
-/// The two halves of the work on one pack of sources.
+/// The steps of the work on one pack of sources.
 template <class Pair, Accuracy Grade, bool Mutual, class Real>
 struct TileLoop {
   using P = Pack<Real>;
@@ -49,7 +50,7 @@ struct TileLoop {
 
   SourceTile<Real, Pair::outputs>& tile;
   const TargetGroup<Real, Pair::outputs>& group;
-  P closeness;
+  P close_square;
   ClosePack* close;
   P sum[targets][Pair::outputs] = {};
 
@@ -57,29 +58,38 @@ struct TileLoop {
     return group.position[axis][t] - load<Real>(tile.position[axis] + first);
   }
 
-  /// Sets `1 / r`, or 0 for a close pair, which it lists.
-  FARFIELD_INLINE void invert_distances(int first, P (&inverse)[targets]) {
-    P distance2[targets];
+  /// Sets `r^2` and an estimate of `1 / r`, which is 0 for a close pair. Those it lists.
+  FARFIELD_INLINE void estimate_inverses(int first, P (&squares_out)[targets], P (&estimates_out)[targets]) {
+    P squares[targets];
     P estimates[targets];
     P nearest{};
     FARFIELD_UNROLL
     for (int t = 0; t < targets; ++t) {
       const P d[] = {apart(t, 0, first), apart(t, 1, first), apart(t, 2, first)};
-      distance2[t] = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
-      estimates[t] = InverseSqrt<Grade>::start(distance2[t]);
-      nearest = t == 0 ? estimates[t] : (nearest > estimates[t] ? nearest : estimates[t]);
+      squares[t] = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+      estimates[t] = InverseSqrt<Grade>::start(squares[t]);
+      nearest = t == 0 ? squares[t] : rough_minimum(nearest, squares[t]);
     }
-    if (lanes_above(nearest, closeness) != 0) [[unlikely]] {
+    if (lanes_above(close_square, nearest) != 0) [[unlikely]] {
       std::uint64_t bits = 0;
       FARFIELD_UNROLL
       for (int t = 0; t < targets; ++t) {
-        bits |= std::uint64_t{lanes_above(estimates[t], closeness)} << (t * lanes<Real>);
-        estimates[t] = estimates[t] > closeness ? P{} : estimates[t];
+        bits |= std::uint64_t{lanes_above(close_square, squares[t])} << (t * lanes<Real>);
+        estimates[t] = close_square > squares[t] ? P{} : estimates[t];
       }
       *close++ = {bits, first};
     }
     FARFIELD_UNROLL
-    for (int t = 0; t < targets; ++t) inverse[t] = InverseSqrt<Grade>::refine(distance2[t], estimates[t]);
+    for (int t = 0; t < targets; ++t) {
+      squares_out[t] = squares[t];
+      estimates_out[t] = estimates[t];
+    }
+  }
+
+  FARFIELD_INLINE static void refine(const P (&squares)[targets], const P (&estimates)[targets],
+                                     P (&inverse)[targets]) {
+    FARFIELD_UNROLL
+    for (int t = 0; t < targets; ++t) inverse[t] = InverseSqrt<Grade>::refine(squares[t], estimates[t]);
   }
 
   FARFIELD_INLINE void add_fields(int first, const P (&inverse)[targets]) {
@@ -102,25 +112,41 @@ struct TileLoop {
   }
 };
 
-/// Sets `group.field`, and with `Mutual` adds to `tile.field`. Pairs whose `1 / r` is above `closeness` are
-/// listed at `close` instead; returns the end of that list.
+/// Sets `group.field`, and with `Mutual` adds to `tile.field`, both with `InverseSqrt`'s excess in `1 / r`.
+/// Pairs whose `r^2` is below `close_square` are listed at `close` instead; returns the end of that list.
 template <class Pair, Accuracy Grade, bool Mutual, class Real>
 __attribute__((noinline)) ClosePack* sum_tile(SourceTile<Real, Pair::outputs>& tile,
-                                              TargetGroup<Real, Pair::outputs>& group, Real closeness,
+                                              TargetGroup<Real, Pair::outputs>& group, Real close_square,
                                               ClosePack* close) {
-  TileLoop<Pair, Grade, Mutual, Real> loop{tile, group, broadcast(closeness), close};
-  const int packs = divide_up(tile.count, lanes<Real>);
-  if constexpr (Pair::outputs == 1) {
+  TileLoop<Pair, Grade, Mutual, Real> loop{tile, group, broadcast(close_square), close};
+  using Packs = Pack<Real>[loop.targets];
+  constexpr int width = lanes<Real>;
+  constexpr int most_packs = SourceTile<Real, Pair::outputs>::capacity / width;
+  const int packs = divide_up(tile.count, width);
+  // A core cannot overlap one long chain of dependent steps with the next, so those are cut in the middle.
+  if constexpr (Pair::outputs > 1) {
+    Packs inverse[most_packs];
     for (int pack = 0; pack < packs; ++pack) {
-      Pack<Real> inverse[loop.targets];
-      loop.invert_distances(pack * lanes<Real>, inverse);
-      loop.add_fields(pack * lanes<Real>, inverse);
+      Packs squares;
+      Packs estimates;
+      loop.estimate_inverses(pack * width, squares, estimates);
+      loop.refine(squares, estimates, inverse[pack]);
     }
+    for (int pack = 0; pack < packs; ++pack) loop.add_fields(pack * width, inverse[pack]);
   } else {
-    // With more outputs one chain of dependent steps is too long for a core to overlap with the next.
-    Pack<Real> inverse[SourceTile<Real, Pair::outputs>::capacity / lanes<Real>][loop.targets];
-    for (int pack = 0; pack < packs; ++pack) loop.invert_distances(pack * lanes<Real>, inverse[pack]);
-    for (int pack = 0; pack < packs; ++pack) loop.add_fields(pack * lanes<Real>, inverse[pack]);
+    constexpr int stride = is_single(Grade) ? 1 : most_packs / 2;
+    for (int first = 0; first < packs; first += stride) {
+      const int count = stride == 1 ? 1 : std::min(stride, packs - first);
+      Packs squares[stride];
+      Packs estimates[stride];
+      for (int pack = 0; pack < count; ++pack)
+        loop.estimate_inverses((first + pack) * width, squares[pack], estimates[pack]);
+      for (int pack = 0; pack < count; ++pack) {
+        Packs inverse;
+        loop.refine(squares[pack], estimates[pack], inverse);
+        loop.add_fields((first + pack) * width, inverse);
+      }
+    }
   }
   FARFIELD_UNROLL
   for (int t = 0; t < loop.targets; ++t) {
@@ -130,15 +156,27 @@ __attribute__((noinline)) ClosePack* sum_tile(SourceTile<Real, Pair::outputs>& t
   return loop.close;
 }
 
-template <class Pair, bool Mutual, class Real>
-auto tile_loop_for(Accuracy accuracy) {
+template <class Real, int Outputs>
+struct TileLoops {
+  using Loop = ClosePack* (*)(SourceTile<Real, Outputs>&, TargetGroup<Real, Outputs>&, Real, ClosePack*);
+  Loop one_way;
+  Loop mutual;
+  double excess;
+};
+
+template <class Pair, class Real>
+TileLoops<Real, Pair::outputs> tile_loops_for(Accuracy accuracy) {
+  const auto of = []<Accuracy Grade> {
+    return TileLoops<Real, Pair::outputs>{sum_tile<Pair, Grade, false, Real>,
+                                          sum_tile<Pair, Grade, true, Real>, InverseSqrt<Grade>::excess};
+  };
   if constexpr (std::is_same_v<Real, float>) {
-    return accuracy == Accuracy::rough ? sum_tile<Pair, Accuracy::rough, Mutual, float>
-                                       : sum_tile<Pair, Accuracy::single, Mutual, float>;
+    return accuracy == Accuracy::rough ? of.template operator()<Accuracy::rough>()
+                                       : of.template operator()<Accuracy::single>();
   } else {
-    if (accuracy == Accuracy::extended) return sum_tile<Pair, Accuracy::extended, Mutual, double>;
-    return accuracy == Accuracy::full ? sum_tile<Pair, Accuracy::full, Mutual, double>
-                                      : sum_tile<Pair, Accuracy::unbounded, Mutual, double>;
+    if (accuracy == Accuracy::extended) return of.template operator()<Accuracy::extended>();
+    return accuracy == Accuracy::full ? of.template operator()<Accuracy::full>()
+                                      : of.template operator()<Accuracy::unbounded>();
   }
 }
 

@@ -29,7 +29,7 @@ void sum_item(Summer& summer, const Work& work, int item, Run owned) {
       const auto [points, role] = work.run(block, index);
       if (role == Role::own || owned.size() == 0) {
         summer.add_sources(points, false);
-      } else {
+      } else if (points.begin < owned.begin || points.end > owned.end) {
         summer.add_sources({points.begin, std::min(points.end, owned.begin)}, false);
         summer.add_sources({std::max(points.begin, owned.end), points.end}, false);
       }
@@ -74,7 +74,7 @@ void sum_pairs_in(Device& device, const Work& work, const PairArrays<Charge, Res
     if (work.mutual) {
       owned = {work.block(items.begin, 0).targets.begin, work.block(items.end - 1, 0).targets.end};
     }
-    BlockSummer<Pair, Real, Charge, Result> summer(arrays, accuracy, workers, worker);
+    BlockSummer<Pair, Real, Charge, Result> summer(arrays, accuracy, owned.end, workers, worker);
     for (int item = items.begin; item < items.end && !summer.stopped(); ++item) {
       sum_item(summer, work, item, owned);
     }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/cpu/device.hpp"
 #include "kernels/cpu/simd.hpp"
@@ -17,110 +18,151 @@ namespace farfield::FARFIELD_BACKEND {
 template <class Real>
 inline constexpr TableShape table_shape{std::max(8, lanes<Real>), 128};
 
-/// Applies terms to the targets of one patch, in one thread's scratch room.
+/// Applies a table to the targets of one patch, in one thread's scratch room.
 template <class Real>
 class PatchMultiplier {
  public:
-  static constexpr int strip_width = table_shape<Real>.strip_width;
   /// A larger patch reads the table less often; a smaller one keeps its sums and sources in L2.
-  static constexpr int patch_rows = 192;
+  static constexpr int patch_rows = sizeof(Real) == 4 ? 96 : 192;
 
   static int64_t room_size(const TableView<Real>& table) {
-    return 8 * variant_stride + mixed_stride + round_up<int64_t>((patch_rows + 1) * table.column_count, 16);
+    return 8 * variant_stride + table.sign_stride +
+           round_up<int64_t>((patch_rows + 1) * table.column_count, row_alignment);
   }
 
-  PatchMultiplier(const ProductArrays<Real>& arrays, Real* room, int rows)
-      : arrays_(arrays),
+  template <class Work>
+  PatchMultiplier(const Work& work, Run groups, Real* room)
+      : table_(work.table),
         mixed_(room),
         zeros_(room + 8 * variant_stride),
-        sums_(zeros_ + mixed_stride),
-        discarded_(sums_ + rows * arrays.table.column_count) {
-    std::fill(zeros_, discarded_ + arrays.table.column_count, Real{0});
-  }
-
-  /// Queues the term for the patch's target `row`, whose group has `sources` in its cells.
-  template <int Images>
-  FARFIELD_INLINE void add(int term_index, int row, int octant, const int* sources) {
-    const TableView<Real>& table = arrays_.table;
-    const Term& term = table.terms[term_index];
-    const Real* from[Images];
-    const Real* signs[Images];
-    int none = -1;
-    FARFIELD_UNROLL
-    for (int image = 0; image < Images; ++image) {
-      const int source = sources[term.cells[octant][image]];
-      none &= source;
-      from[image] =
-          source < 0 ? zeros_ : arrays_.sources + int64_t{source} * arrays_.source_stride + term.first_input;
-      signs[image] = table.signs + (term.reflections[image] ^ octant) * table.sign_stride + term.first_input;
-    }
-    if (none < 0) return;
-    Real* mixed = mixed_ + queued_ * mixed_stride;
-    for (int input = 0, inputs = term.inputs; input < inputs; input += lanes<Real>) {
-      Pack<Real> values[Images];
-      FARFIELD_UNROLL
-      for (int image = 0; image < Images; ++image) {
-        values[image] = load<Real>(from[image] + input) * load<Real>(signs[image] + input);
-      }
-      mix_images(values);
-      FARFIELD_UNROLL
-      for (int variant = 0; variant < Images; ++variant)
-        store(mixed + variant * variant_stride + input, values[variant]);
-    }
-    queue_[queued_] = sums_ + row * table.column_count;
-    if (++queued_ == batch_rows) flush(term_index);
-  }
-
-  /// Multiplies what is queued.
-  __attribute__((noinline)) void flush(int term_index) {
-    const TableView<Real>& table = arrays_.table;
-    const int rows = round_up(queued_, block_rows / 3);
-    for (int row = queued_; row < rows; ++row) {
-      queue_[row] = discarded_;
-      // Whatever the room held before might be subnormal, and so slow.
-      for (int variant = 0; variant < table.terms[term_index].images; ++variant) {
-        std::fill_n(mixed_ + variant * variant_stride + row * mixed_stride, table.terms[term_index].inputs,
-                    Real{0});
+        sums_(zeros_ + table_.sign_stride) {
+    for (int group = 0; group < groups.size(); ++group) {
+      for (int cell = 0; cell < table_.cells; ++cell) {
+        const int source = work.source(groups.begin + group, cell);
+        sources_[group * table_.cells + cell] =
+            source < 0 ? zeros_ : work.sources + int64_t{source} * work.source_stride;
       }
     }
-    const Strip* strip = table.strips + term_index * (table.column_count / strip_width);
-    for (int column = 0; column < table.column_count && rows > 0; column += strip_width, ++strip) {
-      if (strip->rows == 0) continue;
-      int row = 0;
-      for (; row + block_rows <= rows; row += block_rows) multiply<block_rows>(*strip, column, row);
-      if (rows - row == block_rows / 3) multiply<block_rows / 3>(*strip, column, row);
-      if (rows - row == 2 * block_rows / 3) multiply<2 * block_rows / 3>(*strip, column, row);
+    int count = 0;
+    for (int octant = 0; octant < table_.octants; ++octant) {
+      rows_in_[octant].begin = count;
+      for (int group = 0; group < groups.size(); ++group) {
+        const int target = work.target(groups.begin + group, octant);
+        if (target >= 0)
+          targets_[count++] = {work.targets + int64_t{target} * work.target_stride,
+                               sources_ + group * table_.cells};
+      }
+      rows_in_[octant].end = count;
     }
-    queued_ = 0;
+    discarded_ = sums_ + count * table_.column_count;
+    std::fill(zeros_, discarded_ + table_.column_count, Real{0});
   }
 
-  /// Adds the sums of the patch's `row` to its target.
-  void deliver(int row, int octant, int target) const {
-    const TableView<Real>& table = arrays_.table;
-    const Real* sums = sums_ + row * table.column_count;
-    Real* outputs = arrays_.targets + int64_t{target} * arrays_.target_stride;
-    for (int first = 0; first < table.column_count; first += strip_width) {
-      const auto sign = static_cast<Real>(reflection_sign(table.columns[first].parity, octant));
-      for (int column = first; column < first + strip_width && table.columns[column].output >= 0; ++column) {
-        outputs[table.columns[column].output] += sign * sums[column];
+  void add_term(int term) {
+    const int images = table_.terms[term].images;
+    if (images == 1) add_images<1>(term);
+    if (images == 2) add_images<2>(term);
+    if (images == 4) add_images<4>(term);
+    if (images == 8) add_images<8>(term);
+  }
+
+  /// Adds the sums to their targets.
+  void deliver() const {
+    for (int octant = 0; octant < table_.octants; ++octant) {
+      for (int row = rows_in_[octant].begin; row < rows_in_[octant].end; ++row) {
+        const Real* sums = sums_ + row * table_.column_count;
+        Real* __restrict outputs = targets_[row].outputs;
+        const Real* signs = table_.signs + octant * table_.sign_stride;
+        for (int output = 0; output < table_.output_count; ++output)
+          outputs[output] += signs[output] * sums[table_.column_of[output]];
       }
     }
   }
 
  private:
+  static constexpr int strip_width = table_shape<Real>.strip_width;
   static constexpr int strip_packs = strip_width / lanes<Real>;
   /// Twelve sums fill the registers.
   static constexpr int block_rows = 12 / strip_packs;
-  static constexpr int batch_rows = 24;
+  static constexpr int batch_rows = 12;
   /// Odd numbers of cache lines, so that neither rows nor variants share cache sets.
   static constexpr int mixed_stride = table_shape<Real>.term_inputs + 64 / sizeof(Real);
   static constexpr int variant_stride = (batch_rows + 1) * mixed_stride;
 
+  struct Target {
+    Real* outputs;
+    const Real* const* sources;  ///< For each cell.
+  };
+
+  template <int Images>
+  void add_images(int term_index) {
+    const Term term = table_.terms[term_index];
+    const Real* zeros = zeros_;
+    int queued = 0;
+    for (int octant = 0; octant < table_.octants; ++octant) {
+      const Real* signs[Images];
+      for (int image = 0; image < Images; ++image) {
+        signs[image] = table_.signs + (term.reflections[image] ^ octant) * table_.sign_stride;
+      }
+      for (int row = rows_in_[octant].begin, end = rows_in_[octant].end; row < end; ++row) {
+        const Real* from[Images];
+        bool any = false;
+        FARFIELD_UNROLL
+        for (int image = 0; image < Images; ++image) {
+          from[image] = targets_[row].sources[term.cells[octant][image]];
+          any |= from[image] != zeros;
+        }
+        if (!any) continue;
+        mix(term, from, signs, mixed_ + queued * mixed_stride);
+        queue_[queued++] = sums_ + row * table_.column_count;
+        if (queued == batch_rows) multiply_queued(term_index, std::exchange(queued, 0));
+      }
+    }
+    if (queued > 0) multiply_queued(term_index, queued);
+  }
+
+  template <int Images>
+  FARFIELD_INLINE static void mix(const Term& term, const Real* (&from)[Images], const Real* (&signs)[Images],
+                                  Real* mixed) {
+    for (int64_t input = term.first_input; input < term.first_input + term.inputs;
+         input += lanes<Real>, mixed += lanes<Real>) {
+      Pack<Real> values[Images];
+      FARFIELD_UNROLL
+      for (int image = 0; image < Images; ++image)
+        values[image] = load<Real>(from[image] + input) * load<Real>(signs[image] + input);
+      mix_images(values);
+      FARFIELD_UNROLL
+      for (int variant = 0; variant < Images; ++variant)
+        store(mixed + variant * variant_stride, values[variant]);
+    }
+  }
+
+  __attribute__((noinline)) void multiply_queued(int term_index, int queued) {
+    const Term& term = table_.terms[term_index];
+    constexpr int third = block_rows / 3;
+    const int rows = round_up(queued, third);
+    for (int row = queued; row < rows; ++row) {
+      queue_[row] = discarded_;
+      // Whatever the room held before might be subnormal, and so slow.
+      for (int variant = 0; variant < term.images; ++variant) {
+        std::fill_n(mixed_ + variant * variant_stride + row * mixed_stride, term.inputs, Real{0});
+      }
+    }
+    const Strip* strip = table_.strips + term_index * (table_.column_count / strip_width);
+    for (int column = 0; column < table_.column_count; column += strip_width, ++strip) {
+      if (strip->rows == 0) continue;
+      int row = 0;
+      for (; row + block_rows <= rows; row += block_rows) multiply<block_rows>(*strip, column, row);
+      if (rows - row == third) multiply<third>(*strip, column, row);
+      if (rows - row == 2 * third) multiply<2 * third>(*strip, column, row);
+    }
+  }
+
   template <int Rows>
   FARFIELD_INLINE void multiply(const Strip& strip, int column, int first_row) const {
     const Real* mixed = mixed_ + strip.variant * variant_stride + first_row * mixed_stride;
-    const Real* values = arrays_.table.values + int64_t{strip.first_row} * strip_width;
-    const std::uint8_t* input = arrays_.table.inputs + strip.first_row;
+    const Real* values = table_.values + int64_t{strip.first_row} * strip_width;
+    const std::uint8_t* input = table_.inputs + strip.first_row;
     Pack<Real> sum[Rows][strip_packs] = {};
     for (const std::uint8_t* end = input + strip.rows; input != end; ++input, values += strip_width) {
       const Real* coefficients = mixed + *input;
@@ -141,57 +183,16 @@ class PatchMultiplier {
     }
   }
 
-  ProductArrays<Real> arrays_;
+  TableView<Real> table_;
   Real* mixed_;
   Real* zeros_;
   Real* sums_;
-  Real* discarded_;
-  Real* queue_[batch_rows] = {};
-  int queued_ = 0;
+  Real* discarded_ = nullptr;
+  Real* queue_[batch_rows];
+  Run rows_in_[8];
+  Target targets_[patch_rows];
+  const Real* sources_[patch_rows * 27];  ///< No table has more cells for each target.
 };
-
-template <class Real, class Work>
-void add_patch_products(const Work& work, Run groups, Real* room, Workers& workers, int worker) {
-  constexpr int patch_rows = PatchMultiplier<Real>::patch_rows;
-  const TableView<Real>& table = work.table;
-  struct Target {
-    int row;
-    int octant;
-    const int* sources;
-  } targets[patch_rows];
-  int sources[patch_rows * 27];
-  int count = 0;
-  for (int group = groups.begin; group < groups.end; ++group) {
-    int* own = sources + (group - groups.begin) * table.cells;
-    for (int cell = 0; cell < table.cells; ++cell) own[cell] = work.source(group, cell);
-    for (int octant = 0; octant < table.octants; ++octant) {
-      if (const int row = work.target(group, octant); row >= 0) targets[count++] = {row, octant, own};
-    }
-  }
-
-  PatchMultiplier<Real> multiplier(work, room, count);
-  for (int term = 0; term < table.term_count && !workers.stopping(worker); ++term) {
-    const auto add_all = [&]<int Images> {
-      for (int row = 0; row < count; ++row)
-        multiplier.template add<Images>(term, row, targets[row].octant, targets[row].sources);
-    };
-    switch (table.terms[term].images) {
-      case 1:
-        add_all.template operator()<1>();
-        break;
-      case 2:
-        add_all.template operator()<2>();
-        break;
-      case 4:
-        add_all.template operator()<4>();
-        break;
-      default:
-        add_all.template operator()<8>();
-    }
-    multiplier.flush(term);
-  }
-  for (int row = 0; row < count; ++row) multiplier.deliver(row, targets[row].octant, targets[row].row);
-}
 
 template <class Real, class Work>
 void add_products(Device& device, const char* /*name*/, const Work& work) {
@@ -205,8 +206,11 @@ void add_products(Device& device, const char* /*name*/, const Work& work) {
   const int patches = std::max(full_patches, std::min(round_up(full_patches, workers.count()), count / 3));
   workers.run(patches, [&](int patch, int worker) {
     const Run part = part_of(count, patch, patches);
-    add_patch_products(Work(work), {begin + part.begin, begin + part.end}, rooms + worker * room_size,
-                       workers, worker);
+    PatchMultiplier<Real> multiplier(work, {begin + part.begin, begin + part.end},
+                                     rooms + worker * room_size);
+    for (int term = 0; term < work.table.term_count && !workers.stopping(worker); ++term)
+      multiplier.add_term(term);
+    multiplier.deliver();
   });
 }
 

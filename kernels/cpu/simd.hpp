@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #ifdef __SSE2__
 #include <immintrin.h>
@@ -55,6 +56,21 @@ FARFIELD_INLINE void store(T* address, V value) {
 template <class To, class V>
 FARFIELD_INLINE auto convert(V value) {
   return __builtin_convertvector(value, Vector<To, sizeof(V) / sizeof(value[0])>);
+}
+
+/// `map` of a pack's worth of doubles, rounded. It maps a register at a time, because GCC passes any wider
+/// operand through memory.
+template <class Real, class Map>
+FARFIELD_INLINE Pack<Real> load_mapped(const double* address, const Map& map) {
+  if constexpr (std::is_same_v<Real, double>) {
+    return map(load<double>(address));
+  } else {
+    const auto low = convert<float>(map(load<double>(address)));
+    const auto high = convert<float>(map(load<double>(address + lanes<double>)));
+    return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+      return Pack<float>{low[Lane]..., high[Lane]...};
+    }(std::make_integer_sequence<int, lanes<double>>{});
+  }
 }
 
 /// Subtracting zero changes no number, not even -0, so this is a bare broadcast.
@@ -137,10 +153,26 @@ FARFIELD_INLINE unsigned lanes_above(V a, V b) {
 }
 #endif
 
+/// The lesser of two packs with no negative lane, to six digits. Such numbers are ordered as their leading
+/// bits are, and an integer comparison leaves the multipliers free.
+template <class V>
+FARFIELD_INLINE V rough_minimum(V a, V b) {
+  using Words = Vector<int, pack_bytes / sizeof(int)>;
+  const auto first = __builtin_bit_cast(Words, a);
+  const auto second = __builtin_bit_cast(Words, b);
+  return __builtin_bit_cast(V, first < second ? first : second);
+}
+
 /// `1 / sqrt(x)` in two steps, so that a caller can zero lanes of the first: `refine` keeps them zero.
 template <Accuracy Grade>
 struct InverseSqrt {
   using Real = std::conditional_t<is_single(Grade), float, double>;
+
+  /// The result is this many times too large. Leaving the factor to the caller saves a multiplication.
+  static constexpr double excess = Grade == Accuracy::single     ? 2
+                                   : Grade == Accuracy::extended ? 8.0 / 3
+                                   : Grade == Accuracy::full     ? 16.0 / 5
+                                                                 : 1;
 
   FARFIELD_INLINE static Pack<Real> start(Pack<Real> x) {
     if constexpr (Grade == Accuracy::unbounded) {
@@ -150,15 +182,17 @@ struct InverseSqrt {
     }
   }
 
-  /// Multiplies `y` by the first terms of the series of `(1 - e)^(-1/2)`, where `e = 1 - x y^2`.
+  /// Multiplies `y` by the Taylor polynomial of `s^(-1/2)` about 1, where `s = x y^2`. Each is written about
+  /// the point where its second-highest term vanishes.
   FARFIELD_INLINE static Pack<Real> refine(Pack<Real> x, Pack<Real> y) {
-    const Pack<Real> e = Real{1} - x * y * y;
     if constexpr (Grade == Accuracy::single) {
-      return y + (y * 0.5F) * e;
+      return y * (3.0F - x * y * y);
     } else if constexpr (Grade == Accuracy::extended) {
-      return y + (y * e) * (0.5 + 0.375 * e);
+      const Pack<Real> u = x * y * y - 5.0 / 3;
+      return y * (u * u + 20.0 / 9);
     } else if constexpr (Grade == Accuracy::full) {
-      return y + (y * e) * (0.5 + e * (0.375 + e * (0.3125 + 0.2734375 * e)));
+      const Pack<Real> u = 1.4 - x * y * y;
+      return y * (u * (u * u + 1.12) + 2.688);
     } else {
       return y;
     }

@@ -12,7 +12,14 @@ namespace farfield::FARFIELD_BACKEND {
 template <class Real>
 FARFIELD_INLINE void add_lanes(double* data, int count, Pack<Real> value, double gain) {
   if (count >= lanes<Real>) {
-    store(data, load<Real>(data) + convert<double>(value) * gain);
+    // GCC passes a vector that is wider than a register through memory.
+    Vector<Real, lanes<double>> parts[lanes<Real> / lanes<double>];
+    std::memcpy(parts, &value, sizeof(value));
+    FARFIELD_UNROLL
+    for (const auto& part : parts) {
+      store(data, load<double>(data) + convert<double>(part) * gain);
+      data += lanes<double>;
+    }
   } else {
     for (int lane = 0; lane < count; ++lane) data[lane] += value[lane] * gain;
   }
@@ -30,7 +37,7 @@ class Team {
   template <class Map>
   FARFIELD_INLINE Values read(const double* data, Run run, Map map) const {
     if (run.size() <= 0) return Values{};
-    const Values value = convert<Real>(map(load<Real>(data + run.begin)));
+    const Values value = load_mapped<Real>(data + run.begin, map);
     return lane_numbers<Real, width>() < static_cast<Real>(run.size()) ? value : Values{};
   }
 

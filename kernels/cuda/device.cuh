@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "kernels/buffer.hpp"
+#include "kernels/cuda/lists.cuh"
 #include "kernels/cuda/threads.cuh"
 #include "kernels/device_settings.hpp"
 #include "kernels/tuning.hpp"
@@ -134,6 +135,13 @@ class Device : public Ledger {
     with_storage(name, [&](void* storage, std::size_t& size) {
       return cub::DeviceReduce::Reduce(storage, size, values, result, count, Merge<T>{}, T{}, stream_);
     });
+  }
+
+  template <class Row, class Entry>
+  void list(const char* name, Range rows, const Row& row, int64_t* bookmarks, Entry* entries, int64_t room,
+            int64_t* total) {
+    scan(name, rows, CountRow<Row>{row}, bookmarks);
+    for_each(name, rows, FillRow<Row, Entry>{row, rows, bookmarks, entries, room, total});
   }
 
   void count_keys(const char* name, Range range, const int* keys, Range bins, int* counts) {
