@@ -144,10 +144,10 @@ void set_text(Options& options, const char* name, const char* value) {
 }
 
 double number_in(const Stats& stats, const char* name) {
-  std::vector<std::pair<std::string, double>> table = {{"threads", stats.threads}, {"degree", stats.degree},
-                                                       {"passes", stats.passes},   {"levels", stats.levels},
-                                                       {"boxes", stats.boxes},     {"leaves", stats.leaves},
-                                                       {"bytes", stats.bytes}};
+  std::vector<std::pair<std::string, double>> table = {
+      {"threads", stats.threads}, {"degree", stats.degree}, {"passes", stats.passes},
+      {"levels", stats.levels},   {"boxes", stats.boxes},   {"leaves", stats.leaves},
+      {"bytes", stats.bytes},     {"pairs", stats.pairs},   {"translation_flops", stats.translation_flops}};
   double seconds = 0;
   for (const Phase& phase : stats.seconds) {
     table.emplace_back("seconds." + phase.name, phase.seconds);

@@ -12,6 +12,7 @@
 #include "fmm/gpus.hpp"
 #include "fmm/operators/operators.hpp"
 #include "fmm/placement.hpp"
+#include "kernels/standard_arithmetic.hpp"
 
 namespace farfield {
 namespace {
@@ -203,6 +204,7 @@ class Plan::State {
   /// Turns the back ends' exceptions into the public ones.
   template <class Call>
   void guarded(const Size& size, const Place& place, const Call& call) const {
+    const host::StandardArithmetic arithmetic;
     try {
       call();
     } catch (const Stopped&) {

@@ -39,7 +39,7 @@ struct Term {
   int first_input = 0;
   int inputs = 0;
   int images = 1;                    ///< 1, 2, 4 or 8.
-  int rows = 0;                      ///< Of all its strips.
+  int entries = 0;                   ///< In all its strips, without the padding.
   std::uint8_t reflections[8] = {};  ///< Bit `axis` is set where that axis is mirrored.
   std::uint8_t cells[8][8] = {};     ///< For each octant and image, where the source lies.
 };

@@ -20,7 +20,6 @@ template <class Real>
 Workload count_work(Device& device, const Tree& tree, const TableView<Real>& table) {
   const TranslationWork<Real> far{{table, {}}, Route::from_far, tree.view, tree.branches, target_kind};
   const List<SourceRun> near = tree.lists.direct;
-  constexpr double flops_for_row = 2 * table_shape<Real>.strip_width;
   const int* leaves = tree.leaves;
   const int leaf_count = tree.status.leaves;
   const auto work_of = [=] FARFIELD_DEVICE(int item) {
@@ -39,8 +38,7 @@ Workload count_work(Device& device, const Tree& tree, const TableView<Real>& tab
         bool any = false;
         for (int image = 0; image < term.images; ++image)
           any |= far.source(item - leaf_count, term.cells[octant][image]) >= 0;
-        if (any)
-          work.flops += flops_for_row * term.rows + term.inputs * term.images * (1 + lowest_bit(term.images));
+        if (any) work.flops += 2 * term.entries + term.inputs * term.images * (1 + lowest_bit(term.images));
       }
     }
     return work;

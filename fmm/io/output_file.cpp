@@ -1,4 +1,4 @@
-#include "fmm/io/output_file.hpp"
+#include "farfield/output_file.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -11,7 +11,7 @@
 #include <system_error>
 #include <utility>
 
-namespace farfield::io {
+namespace farfield {
 namespace {
 
 namespace fs = std::filesystem;
@@ -89,4 +89,4 @@ void OutputFile::fail() const {
   throw std::runtime_error(name_.string() + ": writing failed, and nothing was changed: " + reason);
 }
 
-}  // namespace farfield::io
+}  // namespace farfield

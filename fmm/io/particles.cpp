@@ -25,7 +25,7 @@ void check_is_text(std::string_view start) {
   }
 }
 
-Particles read_any(const std::filesystem::path& path, int threads) {
+Particles read_any(const std::filesystem::path& path, const Crew& crew) {
   InputFile file(path);
   const std::string extension = lower_case(path.extension().string());
   if (file.start().empty()) refuse("is empty");
@@ -33,19 +33,20 @@ Particles read_any(const std::filesystem::path& path, int threads) {
   if (extension == ".npy" && !file.start().starts_with("PK")) return read_npy(file.start());
 
   check_is_text(file.start());
-  if (extension == ".pqr") return read_pqr(file.text(), threads);
+  if (extension == ".pqr") return read_pqr(file.text(), crew);
   const std::string_view atom = first_atom_record(file.start());
-  if (atom.empty()) return read_table(file.text(), threads);
+  if (atom.empty()) return read_table(file.text(), crew);
   if (is_pdb_record(atom)) refuse("is a PDB file, which has no charges; convert it to PQR, as pdb2pqr does");
-  return read_pqr(file.text(), threads);
+  return read_pqr(file.text(), crew);
 }
 
 }  // namespace
 }  // namespace io
 
-Particles read_particles(const std::filesystem::path& path, int threads) {
+Particles read_particles(const std::filesystem::path& path, int threads,
+                         const std::function<bool()>& stop_requested) {
   try {
-    return io::read_any(path, threads);
+    return io::read_any(path, {threads, stop_requested});
   } catch (const std::invalid_argument& problem) {
     throw std::invalid_argument(path.string() + ": " + problem.what());
   }

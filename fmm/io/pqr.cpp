@@ -136,12 +136,12 @@ bool is_pdb_record(std::string_view record) {
          (record.size() == 66 || record[66] == ' ');
 }
 
-Particles read_pqr(std::string_view text, int threads) {
+Particles read_pqr(std::string_view text, const Crew& crew) {
   const Line first = find_first_atom(Lines(text));
   parse_atom(first);  // A wrong file fails before any allocation.
   const Lines atoms = Lines(text).from(first);
   check_single_model(atoms.rest(), first.number);
-  const Rows rows(atoms, is_other_record, threads);
+  const Rows rows(atoms, is_other_record, crew);
 
   Particles particles;
   particles.format = "pqr";

@@ -5,11 +5,12 @@
 #include <string_view>
 
 #include "farfield/particles.hpp"
+#include "fmm/io/parallel.hpp"
 
 namespace farfield::io {
 
-Particles read_table(std::string_view text, int threads);
-Particles read_pqr(std::string_view text, int threads);
+Particles read_table(std::string_view text, const Crew& crew);
+Particles read_pqr(std::string_view text, const Crew& crew);
 Particles read_npy(std::string_view bytes);
 
 /// The first ATOM or HETATM record in the text; empty if there is none.

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <ostream>
 
+#include "farfield/output_file.hpp"
 #include "fmm/io/npy_header.hpp"
-#include "fmm/io/output_file.hpp"
 #include "fmm/io/parallel.hpp"
 #include "fmm/io/text.hpp"
 
@@ -88,7 +88,7 @@ void encode(const ResultTable& table, Format format, const WriteOptions& options
   for (std::size_t first = 0; first < blocks; first += batch_blocks) {
     stop_if_requested(options);
     const std::size_t count = std::min(batch_blocks, blocks - first);
-    io::run_in_parallel(count, options.threads, [&](std::size_t block) {
+    io::run_in_parallel(count, {options.threads}, [&](std::size_t block) {
       encoded[block] = encode_one(table, format, (first + block) * block_rows, buffers[block]);
     });
     for (std::size_t block = 0; block < count; ++block) sink(encoded[block]);
@@ -99,12 +99,12 @@ void encode(const ResultTable& table, Format format, const WriteOptions& options
 
 void check_results_path(const std::filesystem::path& path) {
   format_of(path);
-  const io::OutputFile trial(path);
+  const OutputFile trial(path);
 }
 
 void write_results(const std::filesystem::path& path, const ResultTable& table, const WriteOptions& options) {
   const Format format = format_of(path);
-  io::OutputFile file(path);
+  OutputFile file(path);
   encode(table, format, options, [&](std::string_view bytes) { file.write(bytes); });
   file.flush_to_disk();
   stop_if_requested(options);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "fmm/io/parallel.hpp"
 #include "fmm/io/text.hpp"
 
 namespace farfield::io {
@@ -15,7 +16,7 @@ class Rows {
  public:
   using SkipTest = bool (*)(std::string_view line);
 
-  Rows(const Lines& lines, SkipTest is_skipped, int threads);
+  Rows(const Lines& lines, SkipTest is_skipped, const Crew& crew);
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
@@ -31,7 +32,7 @@ class Rows {
 
   std::vector<Chunk> chunks_;
   SkipTest is_skipped_;
-  int threads_;
+  Crew crew_;
   std::size_t size_ = 0;
 };
 

@@ -85,11 +85,11 @@ std::string describe(const std::vector<Column>& columns) {
 
 }  // namespace
 
-Particles read_table(std::string_view text, int threads) {
+Particles read_table(std::string_view text, const Crew& crew) {
   const Lines lines(text);
   const TableLayout layout = find_layout(lines);
   if (layout.first_row) parse_row(*layout.first_row, layout);  // A wrong file fails before any allocation.
-  const Rows rows(layout.first_row ? lines.from(*layout.first_row) : Lines(""), holds_nothing, threads);
+  const Rows rows(layout.first_row ? lines.from(*layout.first_row) : Lines(""), holds_nothing, crew);
   if (layout.count) check_count(*layout.count, rows.size());
 
   Particles particles;

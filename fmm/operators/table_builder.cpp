@@ -54,7 +54,7 @@ TableBuilder<Real>& TableBuilder<Real>::add(const Eigen::MatrixXd& matrix, const
     for (int column = 0; column < std::ssize(table.columns); column += shape_.strip_width) {
       add_strip(matrix, column, negligible / term.images, term);
     }
-    if (term.rows == 0) {
+    if (term.entries == 0) {
       table.strips.resize(strips_before);
       continue;
     }
@@ -88,7 +88,7 @@ void TableBuilder<Real>::add_strip(const Eigen::MatrixXd& matrix, int first_colu
       table.values[row * shape_.strip_width + column] = static_cast<Real>(entries[table.inputs[row]]);
     }
   }
-  term.rows += strip.rows;
+  term.entries += strip.rows * width;
   table.strips.push_back(strip);
 }
 

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "kernels/device_settings.hpp"
-#include "kernels/portability.hpp"
+#include "kernels/standard_arithmetic.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
@@ -59,6 +59,7 @@ class Workers {
       std::atomic<int> next{1};
 #pragma omp parallel num_threads(team_size())
       {
+        const StandardArithmetic arithmetic;
         const int worker = omp_get_thread_num();
         for (int part = worker == 0 ? 0 : next++; part < parts && !stopping(worker); part = next++) {
           try {

@@ -17,14 +17,14 @@ inline constexpr TableShape gpu_table_shape{8, 32};
 template <class Real>
 inline constexpr TableShape table_shape = gpu_table_shape;
 
-inline constexpr int tile_targets = 16;
+inline constexpr int product_tile = 16;
 inline constexpr int product_threads = 256;
 
 template <class Real>
 struct ProductShared {
   /// The padding spreads a warp's writes over the banks, and keeps 16-byte reads aligned.
-  alignas(16) Real mixed[8][gpu_table_shape.term_inputs][tile_targets + 16 / sizeof(Real)];
-  int targets[tile_targets];
+  alignas(16) Real mixed[8][gpu_table_shape.term_inputs][product_tile + 16 / sizeof(Real)];
+  int targets[product_tile];
 };
 
 /// Mixes one input of the sources of the tile's target `slot`. Returns whether it has any.
@@ -53,7 +53,7 @@ FARFIELD_INLINE bool mix_input(const Work& work, const Term& term, int group, in
 template <class Real, class Work>
 FARFIELD_INLINE bool mix_tile(const Work& work, const Term& term, int first_group) {
   bool any = false;
-  for (int item = thread_in_block(); item < tile_targets * term.inputs;
+  for (int item = thread_in_block(); item < product_tile * term.inputs;
        item += static_cast<int>(blockDim.x)) {
     const int slot = item / term.inputs;
     const int input = item % term.inputs;
@@ -69,19 +69,19 @@ FARFIELD_INLINE bool mix_tile(const Work& work, const Term& term, int first_grou
 
 template <class Real>
 FARFIELD_INLINE void add_column(const TableView<Real>& table, int term, int column,
-                                Real (&total)[tile_targets]) {
+                                Real (&total)[product_tile]) {
   constexpr int width = gpu_table_shape.strip_width;
   const auto& shared = shared_memory<ProductShared<Real>>();
   const Strip strip = table.strips[(term * table.column_count + column) / width];
-  Real sum[tile_targets] = {};
+  Real sum[product_tile] = {};
   for (int row = strip.first_row; row < strip.first_row + strip.rows; ++row) {
     const Real value = table.values[int64_t{row} * width + column % width];
     const Real* coefficients = shared.mixed[strip.variant][table.inputs[row]];
     FARFIELD_UNROLL
-    for (int slot = 0; slot < tile_targets; ++slot) sum[slot] += value * coefficients[slot];
+    for (int slot = 0; slot < product_tile; ++slot) sum[slot] += value * coefficients[slot];
   }
   FARFIELD_UNROLL
-  for (int slot = 0; slot < tile_targets; ++slot) total[slot] += sum[slot];
+  for (int slot = 0; slot < product_tile; ++slot) total[slot] += sum[slot];
 }
 
 template <class Real, class Work>
@@ -89,15 +89,15 @@ __global__ void __launch_bounds__(product_threads, 2) product_kernel(Work work) 
   auto& shared = shared_memory<ProductShared<Real>>();
   const TableView<Real>& table = work.table;
   const int end = work.groups.end();
-  const int tile_groups = tile_targets / table.octants;
+  const int tile_groups = product_tile / table.octants;
   const int column = static_cast<int>(blockIdx.y * blockDim.x) + thread_in_block();
   for (int first = work.groups.begin() + static_cast<int>(blockIdx.x) * tile_groups; first < end;
        first += static_cast<int>(gridDim.x) * tile_groups) {
-    if (const int slot = thread_in_block(); slot < tile_targets) {
+    if (const int slot = thread_in_block(); slot < product_tile) {
       const int group = first + slot / table.octants;
       shared.targets[slot] = group < end ? work.target(group, slot % table.octants) : -1;
     }
-    Real total[tile_targets] = {};
+    Real total[product_tile] = {};
     for (int term = 0; term < table.term_count; ++term) {
       __syncthreads();
       const bool any = __syncthreads_or(mix_tile<Real>(work, table.terms[term], first)) != 0;
@@ -105,7 +105,7 @@ __global__ void __launch_bounds__(product_threads, 2) product_kernel(Work work) 
     }
     const Column own = column < table.column_count ? table.columns[column] : Column{};
     FARFIELD_UNROLL
-    for (int slot = 0; slot < tile_targets; ++slot) {
+    for (int slot = 0; slot < product_tile; ++slot) {
       if (own.output < 0 || shared.targets[slot] < 0) continue;
       work.targets[int64_t{shared.targets[slot]} * work.target_stride + own.output] +=
           static_cast<Real>(reflection_sign(own.parity, slot % table.octants)) * total[slot];
@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(product_threads, 2) product_kernel(Work work) 
 
 template <class Real, class Work>
 void add_products(Device& device, const char* name, const Work& work) {
-  const int tiles = device.looping_blocks(divide_up(work.groups.limit, tile_targets / work.table.octants));
+  const int tiles = device.looping_blocks(divide_up(work.groups.limit, product_tile / work.table.octants));
   const int layers = divide_up(work.table.column_count, product_threads);
   const int threads = round_up(divide_up(work.table.column_count, layers), warp_size);
   device.launch(name, product_kernel<Real, Work>, dim3(tiles, layers), threads, sizeof(ProductShared<Real>),

@@ -24,7 +24,7 @@ nb::ndarray<nb::numpy, double> to_numpy(std::vector<double>& values) {
 
 nb::tuple read_file(const std::filesystem::path& path, int threads) {
   Particles particles;
-  without_gil([&] { particles = read_particles(path, threads); });
+  without_gil([&] { particles = read_particles(path, threads, handle_signals); });
   return nb::make_tuple(to_numpy(particles.positions), to_numpy(particles.charges),
                         to_numpy(particles.velocities), to_numpy(particles.softening), particles.single,
                         particles.format, nb::bytes(particles.columns.data(), particles.columns.size()));

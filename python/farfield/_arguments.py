@@ -30,7 +30,8 @@ def number(name: str, value: object) -> float:
     if not isinstance(value, (float, numbers.Real)):
         raise wrong_type(name, "a number", value)
     try:
-        return float(value)
+        # As a float32, 1e-6 is slightly less than that.
+        return float(str(value) if isinstance(value, np.float32) else value)
     except OverflowError:
         raise ValueError(f"{name} is beyond double precision") from None
 

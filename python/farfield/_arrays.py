@@ -3,6 +3,7 @@
 import numbers
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from decimal import Decimal
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -43,12 +44,16 @@ class Array:
     def __init__(self, name: str, value: Any) -> None:
         self.data: NDArray[Any] | GpuArray
         self.home: Home | None = None
+        if hasattr(value, "resolve_neg"):
+            # PyTorch keeps a pending sign beside the memory, where DLPack would lose it.
+            value = value.detach().resolve_conj().resolve_neg()
         if type(value) is np.ndarray or not _is_on_gpu(name, value):
             self.data = _host_array(name, value)
             typestr = _TAKEN_AS_THEY_ARE[self.data.dtype]
         else:
             # The producer makes the legacy stream wait for its own, and a plan's stream follows that one.
-            self.data = GpuArray.from_capsule(value.__dlpack__(stream=_LEGACY_STREAM))
+            with _its_gpu_current(value):
+                self.data = GpuArray.from_capsule(value.__dlpack__(stream=_LEGACY_STREAM))
             self.home = Home(self.data.gpu, _importer_for(value))
             typestr = self.data.typestr
             if typestr[0] == "?":
@@ -87,7 +92,16 @@ def empty(shape: tuple[int, ...], single: bool, complex: bool, home: Home | None
 
 
 def hand_back(result: NDArray[Any] | GpuArray | None, home: Home | None) -> Any:
-    return home.from_dlpack(result.export()) if home and isinstance(result, GpuArray) else result
+    if not (home and isinstance(result, GpuArray)):
+        return result
+    array = home.from_dlpack(result.export())
+    width = getattr(getattr(array, "dtype", None), "itemsize", None)
+    if width is not None and width < int(result.typestr[1:]):
+        raise TypeError(
+            "the results are in double precision, which the inputs' library would round; "
+            "make positions and charges all float32, or in JAX set jax_enable_x64"
+        )
+    return array
 
 
 def describe(**arrays: Any) -> str:
@@ -104,12 +118,23 @@ def describe(**arrays: Any) -> str:
 def _is_on_gpu(name: str, value: Any) -> bool:
     if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack_device__"):
         return False
-    device = int(value.__dlpack_device__()[0])
+    try:
+        device = int(value.__dlpack_device__()[0])
+    except BufferError:  # It is spread over several devices, and NumPy can gather it.
+        return False
     if device != _CUDA_DEVICE and device not in _HOST_DEVICES:
         raise TypeError(
             f"{name} is on DLPack device type {device}; move it to the host or to plain CUDA memory"
         )
     return device == _CUDA_DEVICE
+
+
+def _its_gpu_current(value: Any) -> AbstractContextManager[Any]:
+    """CuPy and PyTorch order an export against the current GPU's stream."""
+    device = getattr(value, "device", None)
+    if hasattr(value, "resolve_neg"):
+        device = sys.modules["torch"].cuda.device(device)
+    return device if isinstance(device, AbstractContextManager) else nullcontext()
 
 
 def _importer_for(value: Any) -> Callable[[object], Any]:
@@ -144,6 +169,8 @@ def _to_numpy(name: str, value: Any) -> NDArray[Any]:
         array = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} is not a rectangular array: {error}") from None
+    except TypeError as error:
+        raise TypeError(f"{name} cannot be read as numbers: {error}") from None
     if array.ndim == 0 and array.dtype.kind not in "biufc":
         raise wrong_type(name, "an array of numbers", value)
     return array

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from threading import RLock
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -55,7 +56,7 @@ class Plan:
         self._core = _core.Plan(
             self._gradient, self._tolerance, method, device, _arguments.thread_count(threads)
         )
-        self._lock = RLock()
+        self._locks: dict[int, RLock] = {}
         self._single_points = False
         self._home: Home | None = None
 
@@ -151,6 +152,11 @@ class Plan:
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Plan cannot be pickled or copied; make one in each process")
 
+    @property
+    def _lock(self) -> RLock:
+        # A child of `fork` must not wait for a thread that was left behind.
+        return self._locks.setdefault(os.getpid(), RLock())
+
     def _counts(self) -> tuple[int, int]:
         counts = self._core.counts()
         if counts is None:
@@ -229,8 +235,9 @@ def evaluate(
     """
     clouds = _clouds(sources, targets)
     given = _strengths(charges, dipoles, clouds[0].shape[0])
-    if given.home and device == "auto":
-        device = f"cuda:{given.home.gpu}"
+    home = clouds[0].home or (clouds[1] and clouds[1].home) or given.home
+    if home and device == "auto":
+        device = f"cuda:{home.gpu}"
     plan = Plan(
         kernel,
         gradient=gradient,

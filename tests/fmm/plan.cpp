@@ -1,4 +1,5 @@
 // A plan over its life: reuse, repeatability, threads and stopping.
+#include <cfenv>
 #include <future>
 #include <thread>
 
@@ -22,6 +23,26 @@ TEST_CASE("a plan given ten times more points, then fewer, gives the bits of a n
       const Field<double> field = solve(plan, problem).field;
       check_promise(problem, Oracle(problem, 200).errors(field), options.tolerance);
       CHECK(same_bits(field, solve(problem, options).field));
+    }
+  });
+}
+
+TEST_CASE("a caller's traps and rounding mode change no bit, and are left as they were") {
+  on_each_device([](const std::string& device) {
+    const Options options{
+        .gradient = true, .tolerance = 1e-3, .method = "fmm", .device = device, .threads = 2};
+    Problem uncharged = problem_on("copies", sized(20'000, 300));
+    std::ranges::fill(uncharged.charges, 0);
+    for (const Problem& problem :
+         {problem_on("cube", 1), problem_on("copies", sized(20'000, 300)), uncharged}) {
+      const Field<double> expected = solve(problem, options).field;
+      std::fesetround(FE_UPWARD);
+      feenableexcept(FE_OVERFLOW | FE_INVALID | FE_DIVBYZERO);
+      const Field<double> field = solve(problem, options).field;
+      const int rounding = std::fegetround();
+      std::fesetenv(FE_DFL_ENV);
+      CHECK(rounding == FE_UPWARD);
+      CHECK(same_bits(field, expected));
     }
   });
 }

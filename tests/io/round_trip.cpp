@@ -21,6 +21,14 @@ Doubles any_finite(std::size_t count, std::mt19937_64& random) {
   return values;
 }
 
+TEST_CASE("reading stops when asked, and a stop comes before a fault in the file") {
+  const ScratchFolder folder;
+  folder.write("in.csv", "0,0,0,1\n1,0,0,1\n");
+  CHECK(read_particles(folder / "in.csv", 2, [] { return false; }).size() == 2);
+  folder.write("in.csv", "0,0,0,1\n1,0,0,nan\n");
+  CHECK_THROWS_AS(static_cast<void>(read_particles(folder / "in.csv", 2, [] { return true; })), Interrupted);
+}
+
 // A result's potential and gradient come back as the columns q and x, y, z.
 TEST_CASE("written results read back to the same bits, on any number of threads") {
   std::mt19937_64 random(1);

@@ -21,23 +21,21 @@ LAYERS = {
     "fmm/": ("kernels/", "tree/", "farfield/", "fmm/"),
     "tools/": ("farfield/", "bench/", "tools/"),
     "bench/": ("farfield/", "bench/"),
+    "python/": ("farfield/",),
     "examples/": ("farfield/",),
 }
-
-# The command compiles the library's writer of whole files, which depends on nothing else.
-SHARED = {("tools/command/result_file.cpp", "fmm/io/output_file.hpp")}
 
 
 def includes_in(folder):
     for path in sorted((ROOT / folder).rglob("*")):
-        if path.suffix in {".cpp", ".hpp", ".cu", ".cuh"}:
+        if path.suffix in {".c", ".h", ".cpp", ".hpp", ".cu", ".cuh"}:
             for included in re.findall(r'^#include "(.+?)"', path.read_text(), re.MULTILINE):
                 yield path.relative_to(ROOT).as_posix(), included
 
 
 @pytest.mark.parametrize("folder", LAYERS)
 def test_folders_depend_one_way(folder):
-    for file, included in sorted(set(includes_in(folder)) - SHARED):
+    for file, included in includes_in(folder):
         allowed = next(allowed for prefix, allowed in LAYERS.items() if file.startswith(prefix))
         assert "/" not in included or included.startswith(allowed), f"{file} includes {included}"
         assert file.startswith("fmm/io/") or not included.startswith("fmm/io/"), f"{file} includes {included}"

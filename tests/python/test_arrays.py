@@ -82,6 +82,20 @@ def test_integers_and_halves_are_taken_and_give_double_precision(dtype):
     assert_right(field, sources, charges.astype(float), tolerance=1e-12)
 
 
+def test_a_pending_sign_and_a_gradient_tape_do_not_reach_the_sum():
+    torch = pytest.importorskip("torch")
+    sources, charges = cloud(20)
+    negated = torch.from_numpy(1j * charges).conj().imag
+    assert_right(
+        ff.evaluate(ff.Laplace(), torch.tensor(sources, requires_grad=True), negated), sources, -charges
+    )
+
+
+def test_a_float32_tolerance_means_what_it_prints():
+    sources, charges = (values.astype("f") for values in cloud(20))
+    assert_right(ff.evaluate(ff.Laplace(), sources, charges, tolerance=np.float32(1e-6)), sources, charges)
+
+
 def test_python_numbers_of_any_kind_are_taken():
     line = [[0, 0, 0], [Fraction(1), 0, 0], [Decimal(10), 0.0, False]]
     for charges in (

@@ -1,7 +1,9 @@
 """Arrays on a GPU, from each library that is installed, or from a stand-in under the CUDA emulator."""
 
+import contextlib
 import ctypes
 import multiprocessing
+import sys
 from types import SimpleNamespace
 
 import emulated_arrays
@@ -70,6 +72,8 @@ def test_no_targets_give_empty_arrays_on_the_gpu(library):
     sources, charges = map(library.put, cloud(5))
     field = ff.evaluate(ff.Laplace(), sources, charges, targets=library.put(np.empty((0, 3))), gradient=True)
     assert fetched(library, field, sources).gradient.shape == (0, 3)
+    field = ff.evaluate(ff.Laplace(), library.put(np.empty((0, 3))), [], targets=np.eye(3), gradient=True)
+    assert fetched(library, field, sources).potential.tolist() == [0, 0, 0]
 
 
 def test_bad_gpu_arrays_are_refused_by_name(library):
@@ -93,6 +97,42 @@ def test_a_library_without_from_dlpack_gets_a_result_that_any_other_can_take():
     sources, charges = cloud(30)
     potential = ff.evaluate(ff.Laplace(), Foreign(sources), charges).potential
     assert_right(ff.Field(emulated_arrays.from_dlpack(potential).values), sources, charges)
+
+
+@emulated
+def test_a_library_that_would_round_the_results_is_refused(monkeypatch):
+    fetch = emulated_arrays.from_dlpack
+    monkeypatch.setattr(emulated_arrays, "from_dlpack", lambda exported: fetch(exported).values.astype("f"))
+    sources, charges = cloud(30)
+    with pytest.raises(TypeError, match="jax_enable_x64"):
+        ff.evaluate(ff.Laplace(), emulated_arrays.Array(sources.astype("f")), charges)
+
+
+@emulated
+def test_a_tensor_is_resolved_and_exported_with_its_own_gpu_current(monkeypatch):
+    current = []
+
+    @contextlib.contextmanager
+    def make_current(device):
+        current.append(device)
+        yield
+        current.pop()
+
+    class Tensor(emulated_arrays.Array):
+        device = "cuda:0"
+        detach = resolve_conj = lambda self: self
+
+        def resolve_neg(self):
+            return Tensor(-self.values)
+
+        def __dlpack__(self, **options):
+            assert current == [self.device]
+            return super().__dlpack__(**options)
+
+    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(cuda=SimpleNamespace(device=make_current)))
+    sources, charges = cloud(30)
+    potential = ff.evaluate(ff.Laplace(), sources, Tensor(charges)).potential
+    assert_right(ff.Field(potential.values), sources, -charges)
 
 
 @emulated

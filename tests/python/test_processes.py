@@ -83,6 +83,22 @@ def test_the_interpreter_exits_cleanly_while_daemon_threads_are_summing():
     assert printed == "done\n"
 
 
+def test_a_child_forked_during_a_call_is_told_so_and_does_not_wait():
+    printed = run_script(f"""{ENDLESS}
+        import os, threading, time
+        threading.Thread(target=plan.evaluate, args=(charges,), daemon=True).start()
+        time.sleep(0.3)
+        if os.fork() == 0:
+            try:
+                plan.stats()
+            except RuntimeError as error:
+                print(error, flush=True)
+            os._exit(0)
+        os.wait()
+    """)
+    assert "in the middle of another call" in printed
+
+
 @pytest.mark.parametrize("start", ["fork", "spawn", "forkserver"])
 def test_child_processes_sum_on_threads_after_their_parent_has(start):
     printed = run_script(f"""

@@ -1,8 +1,3 @@
-# The top level leaves this folder out of a wheel's build.
-if(SKBUILD)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/bench bench)
-endif()
-
 add_executable(farfield_command
   accuracy_row.cpp
   bench.cpp
@@ -28,8 +23,6 @@ add_executable(farfield_command
   survey.cpp
   sweep.cpp
   table.cpp)
-# The library keeps its writer of whole files to itself.
-target_sources(farfield_command PRIVATE ${PROJECT_SOURCE_DIR}/fmm/io/output_file.cpp)
 set_target_properties(farfield_command PROPERTIES OUTPUT_NAME farfield)
 target_link_libraries(farfield_command PRIVATE farfield farfield_bench nlohmann_json::nlohmann_json)
 

@@ -31,8 +31,8 @@ T parse_value(const std::string& name, const std::string& text) {
 }
 
 // By the word as typed, because getopt_long takes abbreviations, which any new flag could make ambiguous.
-const Flag& find_flag(const std::string& word, int letter, const std::vector<Flag>& flags) {
-  const std::string typed = word.substr(0, word.find('='));
+const Flag& find_flag(std::string_view word, int letter, const std::vector<Flag>& flags) {
+  const std::string typed(word.substr(0, word.find('=')));
   std::vector<std::string> known;
   for (const Flag& flag : flags) {
     known.push_back("--" + flag.name);

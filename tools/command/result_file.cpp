@@ -3,7 +3,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "fmm/io/output_file.hpp"
+#include "farfield/output_file.hpp"
 #include "signals.hpp"
 #include "spelling.hpp"
 
@@ -21,7 +21,7 @@ bool is_csv(const std::filesystem::path& path) {
 void check_result_file(const std::filesystem::path& path) {
   is_csv(path);
   const DeferredSignals deferred;
-  const io::OutputFile trial(path);
+  const OutputFile trial(path);
 }
 
 void write_result_file(const std::filesystem::path& path, const JsonObject& json, const Rows& rows) {
@@ -32,7 +32,7 @@ void write_result_file(const std::filesystem::path& path, const JsonObject& json
     json.print(text);
   }
   const DeferredSignals deferred;
-  io::OutputFile file(path);
+  OutputFile file(path);
   file.write(text.view());
   file.commit();
 }

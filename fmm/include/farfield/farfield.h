@@ -97,8 +97,8 @@ FARFIELD_API int farfield_check_float(farfield_plan* plan, int64_t source_count,
 
 /* What the plan's latest `farfield_set_points` and `farfield_evaluate` did. */
 
-/** "threads", "degree", "passes", "levels", "boxes", "leaves", "bytes", "seconds", or the seconds of a phase
- * that took place, such as "seconds.p2p". */
+/** "threads", "degree", "passes", "levels", "boxes", "leaves", "bytes", "pairs", "translation_flops",
+ * "seconds", or the seconds of a phase that took place, such as "seconds.p2p". */
 FARFIELD_API int farfield_stats_number(const farfield_plan* plan, const char* name, double* value);
 /** "device", "instruction_set", "method" or "precision". `*value` lasts as long as the plan. */
 FARFIELD_API int farfield_stats_text(farfield_plan* plan, const char* name, const char** value);

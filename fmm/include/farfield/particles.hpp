@@ -3,9 +3,11 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "farfield/errors.hpp"
 #include "farfield/export.hpp"
 
 namespace farfield {
@@ -24,7 +26,9 @@ struct Particles {
 };
 
 /// Reads a file or a pipe on `threads` threads; 0 takes OpenMP's default. A file that is missing, damaged
-/// or ambiguous throws `std::invalid_argument`, naming the file and the line.
-[[nodiscard]] FARFIELD_API Particles read_particles(const std::filesystem::path& path, int threads = 0);
+/// or ambiguous throws `std::invalid_argument`, naming the file and the line. `stop_requested` is polled on
+/// the calling thread while text is parsed; when it returns true the call throws `Interrupted`.
+[[nodiscard]] FARFIELD_API Particles read_particles(const std::filesystem::path& path, int threads = 0,
+                                                    const std::function<bool()>& stop_requested = {});
 
 }  // namespace farfield

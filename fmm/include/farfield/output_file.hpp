@@ -6,9 +6,11 @@
 #include <filesystem>
 #include <string_view>
 
-namespace farfield::io {
+#include "farfield/export.hpp"
 
-class OutputFile {
+namespace farfield {
+
+class FARFIELD_API OutputFile {
  public:
   /// Throws `std::invalid_argument` where the path cannot be written.
   explicit OutputFile(const std::filesystem::path& path);
@@ -31,4 +33,4 @@ class OutputFile {
   std::size_t unflushed_bytes_ = 0;
 };
 
-}  // namespace farfield::io
+}  // namespace farfield
