@@ -1,5 +1,9 @@
 #include "fmm/operators/operators.hpp"
 
+#ifdef __linux__
+#include <malloc.h>
+#endif
+
 #include <algorithm>
 #include <atomic>
 #include <memory>
@@ -60,6 +64,10 @@ Operators<Real> make_operators(int degree, TableShape shape, const DeviceSetting
     operators.signs.resize((reflection + 1) * longest, 1);
   }
   make_tables(basis, settings, operators);
+#ifdef __GLIBC__
+  // The work took several times the tables' memory, which the allocator would keep.
+  malloc_trim(0);
+#endif
   return operators;
 }
 
