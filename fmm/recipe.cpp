@@ -83,13 +83,13 @@ Accuracy direct_accuracy(double tolerance, bool input_fits_single) {
   return tolerance >= 1e-8 ? Accuracy::extended : Accuracy::full;
 }
 
-PairPrecision probe_precision(const Job& job, bool charges_fit_single, int levels) {
+std::optional<PairPrecision> quick_probes(const Job& job, bool charges_fit_single, int levels) {
   // Close pairs are slow, so they must reach no further than a few of the smallest leaves.
   const double close_distance = 4 * recipe_for(job).close_distance;
-  if (charges_fit_single && job.tolerance >= 1e-5 && close_distance <= std::ldexp(8.0, -levels)) {
-    return {Accuracy::single, close_distance};
+  if (charges_fit_single && job.tolerance >= 1e-4 && close_distance <= std::ldexp(8.0, -levels)) {
+    return PairPrecision{Accuracy::single, close_distance};
   }
-  return {direct_accuracy(job.tolerance, false)};
+  return {};
 }
 
 int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning) {
@@ -109,6 +109,7 @@ Method method_for(const Job& job, const Size& size, const Tuning& tuning) {
   const auto targets = static_cast<double>(size.targets);
   if (sources * targets == 0) return Method::direct;
   if (job.method != Method::automatic) return job.method;
+  if (job.degree > 0) return Method::fmm;
   const Recipe recipe = recipe_for(job);
   const double direct =
       sources * targets * (is_single(recipe.accuracy) ? 2.5 : 1) * (size.separate ? 1.6 : 1);

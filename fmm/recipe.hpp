@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "kernels/accuracy.hpp"
 #include "kernels/tuning.hpp"
@@ -45,8 +46,8 @@ Recipe widened(Recipe recipe, bool charges_fit_single, int levels, int widest_ga
 /// and charges within its range of each other.
 Accuracy direct_accuracy(double tolerance, bool input_fits_single);
 
-/// The arithmetic of the direct sum that checks a result, on a tree of this depth.
-PairPrecision probe_precision(const Job& job, bool charges_fit_single, int levels);
+/// Single precision for the direct sum that checks a result, where it suits the job and a tree of this depth.
+std::optional<PairPrecision> quick_probes(const Job& job, bool charges_fit_single, int levels);
 
 int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning);
 

@@ -78,8 +78,7 @@ class Octree {
     if (status.outcome == Outcome::too_deep) {
       throw std::invalid_argument(
           "the points span more than 60 decades of distance, from the whole cloud to its densest cluster, "
-          "which is "
-          "the limit of the tree; use the direct method");
+          "or that cluster is under 1e-290 across, which are the limits of the tree; use the direct method");
     }
     if (status.outcome == Outcome::needs_rounds) room.rounds *= 2;
     if (status.outcome == Outcome::needs_boxes) {

@@ -123,9 +123,14 @@ class KernelEngine final : public Engine {
           widened(recipe_for(aim), sum_.charges_fit_single, tree_->status.levels, tree_->status.widest_gap));
       if (job_.degree > 0) return true;
       evaluate_log_.start(device_, "guard");
-      const double shortfall =
-          guard_.shortfall(device_, sum_, charge_in, job_.tolerance, degree_,
-                           probe_precision(job_, sum_.charges_fit_single, tree_->status.levels));
+      const auto shortfall_in = [&](const PairPrecision& precision) {
+        return guard_.shortfall(device_, sum_, charge_in, job_.tolerance, degree_, precision);
+      };
+      // Quick probes can pass a result but not fail it: where the field cancels, they see their own rounding.
+      const std::optional<PairPrecision> quick =
+          quick_probes(job_, sum_.charges_fit_single, tree_->status.levels);
+      if (quick && passes_ == 1 && shortfall_in(*quick) <= 1) return true;
+      const double shortfall = shortfall_in({direct_accuracy(job_.tolerance, false)});
       // No degree mends an overflow, which is reported with the results.
       if (shortfall <= 1 || std::isinf(shortfall)) return true;
       if (degree_ == max_degree) {

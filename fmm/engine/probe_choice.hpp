@@ -3,6 +3,7 @@
 // Most are spread evenly over the slots, and so over every part of the tree that holds many targets. But a
 // few targets with a large field can hold most of the error, such as the first points of a line that leads
 // away from the sources. So targets that stand out are ranked by size, and each rank has probes of its own.
+// A target that dominates could hold all of the error by itself, so each of those is probed.
 #pragma once
 
 #include <algorithm>
@@ -58,6 +59,9 @@ FARFIELD_INLINE Squares squares_at(const AnyField& field, int slot) {
 struct Prominence {
   static constexpr int ranks = 14;
   static constexpr int most_picks = 32;
+  /// One that stands out also dominates if it holds more than one part in this many of a quantity's square.
+  static constexpr int dominant_parts = 256;
+  static constexpr int most_dominant = 2 * dominant_parts;
 
   /// An odd factor permutes the numbers below 2^30, and this is its inverse.
   static constexpr unsigned shuffle = 0x1E3779B1;
@@ -69,6 +73,11 @@ struct Prominence {
   int counts[ranks];
   /// Each target of a rank falls in one of these, which keeps the highest shuffled slot, plus 1.
   int picks[ranks][most_picks];
+  int dominant_count;
+
+  [[nodiscard]] constexpr bool is_dominant(const Squares& squares) const {
+    return squares.of[0] * dominant_parts > total.of[0] || squares.of[1] * dominant_parts > total.of[1];
+  }
 
   /// -1 for a target that does not stand out among `slots`.
   [[nodiscard]] constexpr int rank_of(const Squares& squares, int slots) const {
@@ -83,15 +92,22 @@ struct Prominence {
   }
 };
 
+/// Also lists the slots that dominate, in any order.
 template <int Outputs, class AnyField>
-void find_prominent(Device& device, const AnyField& field, Prominence* found) {
+void find_prominent(Device& device, const AnyField& field, Prominence* found, int* dominant) {
   const int slots = field.targets.members;
   device.clear(found, 1);
   const auto squares_of = [=] FARFIELD_DEVICE(int slot) { return squares_at<Outputs>(field, slot); };
   device.reduce("square field", slots, squares_of, &found->total);
   device.for_each("prominent targets", {slots}, [=] FARFIELD_DEVICE(int slot) {
-    const int rank = found->rank_of(squares_at<Outputs>(field, slot), slots);
+    const Squares squares = squares_at<Outputs>(field, slot);
+    const int rank = found->rank_of(squares, slots);
     if (rank < 0) return;
+    if (found->is_dominant(squares)) {
+      const int place = atomic_add(&found->dominant_count, 1);
+      if (place < Prominence::most_dominant) dominant[place] = slot;
+      return;
+    }
     atomic_add(&found->counts[rank], 1);
     const auto shuffled = static_cast<int>(slot * Prominence::shuffle & Prominence::slot_bits);
     atomic_max(&found->picks[rank][scramble(slot) % Prominence::most_picks], shuffled + 1);
@@ -104,8 +120,9 @@ struct ProbeChoice {
   int even = 0;                 ///< The first so many are evenly spread.
 };
 
-/// `even` evenly spread probes, and an eighth as many for each rank.
-inline ProbeChoice choose_probes(const Prominence& prominence, int slots, int even) {
+/// `even` evenly spread probes, an eighth as many for each rank, and all that dominate.
+inline ProbeChoice choose_probes(const Prominence& prominence, const std::vector<int>& dominant, int slots,
+                                 int even) {
   ProbeChoice choice;
   choice.even = std::min(even, slots);
   for (int probe = 0; probe < choice.even; ++probe) {
@@ -123,6 +140,10 @@ inline ProbeChoice choose_probes(const Prominence& prominence, int slots, int ev
       choice.weights.resize(choice.slots.size(),
                             static_cast<double>(prominence.counts[rank]) / slots / picked);
     }
+  }
+  if (choice.even < slots) {
+    choice.slots.insert(choice.slots.end(), dominant.begin(), dominant.end());
+    choice.weights.resize(choice.slots.size(), 1.0 / slots);
   }
   return choice;
 }

@@ -63,8 +63,12 @@ class Probes {
   /// Looks over a whole field, for its size and the targets that stand out.
   template <class AnyField>
   void survey(Device& device, const AnyField& field) {
-    find_prominent<Pair::outputs>(device, field, device_prominence_.reserve(device, 1));
+    find_prominent<Pair::outputs>(device, field, device_prominence_.reserve(device, 1),
+                                  device_dominant_.reserve(device, Prominence::most_dominant));
     prominence_ = read(device, device_prominence_.data());
+    dominant_ = download(device, device_dominant_.data(),
+                         std::min(prominence_.dominant_count, int{Prominence::most_dominant}));
+    std::ranges::sort(dominant_);
     target_slots_ = field.targets.members;
   }
 
@@ -77,7 +81,7 @@ class Probes {
   template <class AnyField>
   void compare(Device& device, const Sum& sum, const SlotCharges& charge_in, const AnyField& field, int even,
                const PairPrecision& precision) {
-    choice_ = choose_probes(prominence_, target_slots_, even);
+    choice_ = choose_probes(prominence_, dominant_, target_slots_, even);
     const int count = all().size();
     charge_in_ = charge_in;
     sum_ = sum;
@@ -182,6 +186,7 @@ class Probes {
   SlotCharges charge_in_;
   int target_slots_ = 0;
   Prominence prominence_;
+  std::vector<int> dominant_;
   ProbeChoice choice_;
   ProbeLengths errors_;
   ProbeLengths sizes_;
@@ -189,6 +194,7 @@ class Probes {
   DirectSum direct_;
   PointStorage points_;
   Buffer<Prominence> device_prominence_;
+  Buffer<int> device_dominant_;
   Buffer<int> slots_;
   Buffer<double> values_;
   PointStorage member_points_;

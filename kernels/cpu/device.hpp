@@ -32,8 +32,8 @@ inline int atomic_exchange(int* address, int value) {
   return std::atomic_ref(*address).exchange(value, std::memory_order_relaxed);
 }
 
-inline void atomic_add(int* address, int value) {
-  std::atomic_ref(*address).fetch_add(value, std::memory_order_relaxed);
+inline int atomic_add(int* address, int value) {
+  return std::atomic_ref(*address).fetch_add(value, std::memory_order_relaxed);
 }
 
 inline void atomic_max(int* address, int value) {

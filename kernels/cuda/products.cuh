@@ -73,7 +73,11 @@ FARFIELD_INLINE void add_column(const TableView<Real>& table, int term, int colu
   constexpr int width = gpu_table_shape.strip_width;
   const auto& shared = shared_memory<ProductShared<Real>>();
   const Strip strip = table.strips[(term * table.column_count + column) / width];
-  Real sum[product_tile] = {};
+  // Double precision has digits to spare, and not the registers for a second set of sums.
+  constexpr bool apart = sizeof(Real) == sizeof(float);
+  Real sum[product_tile];
+  FARFIELD_UNROLL
+  for (int slot = 0; slot < product_tile; ++slot) sum[slot] = apart ? 0 : total[slot];
   for (int row = strip.first_row; row < strip.first_row + strip.rows; ++row) {
     const Real value = table.values[int64_t{row} * width + column % width];
     const Real* coefficients = shared.mixed[strip.variant][table.inputs[row]];
@@ -81,7 +85,7 @@ FARFIELD_INLINE void add_column(const TableView<Real>& table, int term, int colu
     for (int slot = 0; slot < product_tile; ++slot) sum[slot] += value * coefficients[slot];
   }
   FARFIELD_UNROLL
-  for (int slot = 0; slot < product_tile; ++slot) total[slot] += sum[slot];
+  for (int slot = 0; slot < product_tile; ++slot) total[slot] = apart ? total[slot] + sum[slot] : sum[slot];
 }
 
 template <class Real, class Work>
@@ -97,11 +101,12 @@ __global__ void __launch_bounds__(product_threads, 2) product_kernel(Work work) 
       const int group = first + slot / table.octants;
       shared.targets[slot] = group < end ? work.target(group, slot % table.octants) : -1;
     }
+    __syncthreads();
     Real total[product_tile] = {};
     for (int term = 0; term < table.term_count; ++term) {
-      __syncthreads();
       const bool any = __syncthreads_or(mix_tile<Real>(work, table.terms[term], first)) != 0;
       if (any && column < table.column_count) add_column(table, term, column, total);
+      __syncthreads();
     }
     const Column own = column < table.column_count ? table.columns[column] : Column{};
     FARFIELD_UNROLL

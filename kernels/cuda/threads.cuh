@@ -28,7 +28,7 @@ FARFIELD_INLINE int64_t threads_in_grid() { return int64_t{gridDim.x} * blockDim
 
 FARFIELD_INLINE int atomic_load(int* address) { return *static_cast<volatile int*>(address); }
 FARFIELD_INLINE int atomic_exchange(int* address, int value) { return atomicExch(address, value); }
-FARFIELD_INLINE void atomic_add(int* address, int value) { atomicAdd(address, value); }
+FARFIELD_INLINE int atomic_add(int* address, int value) { return atomicAdd(address, value); }
 FARFIELD_INLINE void atomic_max(int* address, int value) {
   if (atomic_load(address) < value) atomicMax(address, value);
 }

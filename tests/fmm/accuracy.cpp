@@ -177,6 +177,53 @@ TEST_CASE("single-precision input gives single-precision results, by either meth
   });
 }
 
+TEST_CASE("a few near targets among many distant ones, which hold all of the field, are each right") {
+  on_each_device([](const std::string& device) {
+    for (std::uint64_t seed = 0; seed < sized(150, 2); ++seed) {
+      CAPTURE(seed);
+      bench::Random random(seed);
+      Problem problem{bench::make_points("cube", sized(1500, 400), seed),
+                      bench::make_charges(sized(1500, 400), true, seed), Points{}};
+      const Point far = random.on_sphere(500, {});
+      const Point near = random.on_sphere(1.5 + 2 * random.uniform(), {0.5, 0.5, 0.5});
+      for (int target = 0; target < 400; ++target) {
+        problem.targets->push_back(target < 8 ? random.on_sphere(0.2, near) : random.on_sphere(20, far));
+      }
+      const Oracle oracle(problem);
+      for (const double tolerance : {1e-2, 1e-4}) {
+        Plan plan(Laplace{}, {.gradient = true, .tolerance = tolerance, .method = "fmm", .device = device});
+        Field<double> field = solve(plan, problem).field;
+        check_promise(problem, oracle.errors(field), tolerance);
+        field.gradient[3 * (seed % 8)] +=
+            0.5 * std::hypot(field.gradient[3 * (seed % 8)], field.gradient[3 * (seed % 8) + 1],
+                             field.gradient[3 * (seed % 8) + 2]);
+        CHECK(plan.check(field, problem.charges, 16) ==
+              doctest::Approx(oracle.errors(field).gradient).epsilon(0.02));
+      }
+    }
+  });
+}
+
+TEST_CASE("a crystal whose spacing no float holds takes few passes" * doctest::skip(emulated)) {
+  constexpr int side = 30;
+  Problem crystal;
+  for (int ion = 0; ion < side * side * side; ++ion) {
+    const int cell[] = {ion % side, ion / side % side, ion / side / side};
+    crystal.sources.push_back({0.282 * cell[0], 0.282 * cell[1], 0.282 * cell[2]});
+    crystal.charges.push_back((cell[0] + cell[1] + cell[2]) % 2 == 0 ? 1 : -1);
+  }
+  const Oracle oracle(crystal);
+  on_each_device([&](const std::string& device) {
+    for (const double tolerance : {1e-4, 1e-5}) {
+      const auto [field, stats] =
+          solve(crystal, {.gradient = true, .tolerance = tolerance, .device = device});
+      check_promise(crystal, oracle.errors(field), tolerance);
+      CHECK(stats.method == "fmm");
+      CHECK(stats.passes <= 3);
+    }
+  });
+}
+
 TEST_CASE(
     "a neutral molecule, a rock-salt crystal and the inside of a shell hold under the rule for "
     "cancellation") {
