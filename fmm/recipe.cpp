@@ -34,6 +34,13 @@ int degree_for(double tolerance, bool gradient) {
   return static_cast<int>(std::min<double>(degree, max_degree));
 }
 
+/// Pairs closer than this, in a frame's units, lose the whole tolerance to the rounding of their positions.
+/// The closest pairs make up most of a gradient, and little of a potential.
+double spoilt_distance(const Job& job, Accuracy accuracy) {
+  const double rounding = is_single(accuracy) ? 3e-8 : 6e-17;
+  return std::max(rounding / job.tolerance * (job.gradient ? 8 : 1), 1e-6);
+}
+
 /// A fit to the operators' own count, for the translations of one box.
 double flops_for_box(int degree) { return 6e4 + 235 * std::pow(degree + 1, 3.2); }
 
@@ -62,10 +69,9 @@ Recipe recipe_for(const Job& job) {
   } else if (tolerance >= 1e-9) {
     recipe.accuracy = Accuracy::extended;
   }
-  // Rounding into a frame moves a point by about this much, which matters the more, the closer a pair is.
-  // The closest pairs make up most of a gradient, and little of a potential.
-  const double rounding = is_single(recipe.accuracy) ? 3e-8 : 6e-17;
-  recipe.close_distance = std::max(rounding / tolerance * (gradient ? 8 : 1), 1e-6);
+  // Where it costs little, close pairs are kept well under the tolerance, and the guard is seldom in doubt.
+  const double least = spoilt_distance(job, recipe.accuracy);
+  recipe.close_distance = std::max(least, std::min(8 * least, 0.03));
   return recipe;
 }
 
@@ -85,7 +91,7 @@ Accuracy direct_accuracy(double tolerance, bool input_fits_single) {
 
 std::optional<PairPrecision> quick_probes(const Job& job, bool charges_fit_single, int levels) {
   // Close pairs are slow, so they must reach no further than a few of the smallest leaves.
-  const double close_distance = 4 * recipe_for(job).close_distance;
+  const double close_distance = 4 * spoilt_distance(job, Accuracy::single);
   if (charges_fit_single && job.tolerance >= 1e-4 && close_distance <= std::ldexp(8.0, -levels)) {
     return PairPrecision{Accuracy::single, close_distance};
   }

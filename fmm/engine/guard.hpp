@@ -104,7 +104,7 @@ class Guard {
 
   struct Errors {
     double all = 0;
-    double prominent = 0;  ///< The part of it at the targets that stand out.
+    double prominent = 0;  ///< The part of it at the targets that stand out and are only sampled.
     double own = 0;        ///< A tenth of a single target's error in its own gradient.
   };
 
@@ -118,7 +118,8 @@ class Guard {
         const double even = probes.relative_error(quantity, probes.even(),
                                                   std::max(std::min(size, sampled_size_[quantity]), floor));
         const double prominent = probes.relative_error(quantity, probes.prominent(), std::max(size, floor));
-        return Errors{std::hypot(even, prominent), prominent};
+        return Errors{std::hypot(even, prominent),
+                      probes.relative_error(quantity, probes.ranked(), std::max(size, floor))};
       };
       Errors found = above(0);
       if (found.all > enough_in_all) found = above(probes.floor(device, quantity));

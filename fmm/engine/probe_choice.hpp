@@ -118,6 +118,7 @@ struct ProbeChoice {
   std::vector<int> slots;
   std::vector<double> weights;  ///< The share of all targets that each stands for.
   int even = 0;                 ///< The first so many are evenly spread.
+  int sampled = 0;              ///< Those and the ranks' picks. The rest dominate.
 };
 
 /// `even` evenly spread probes, an eighth as many for each rank, and all that dominate.
@@ -141,6 +142,7 @@ inline ProbeChoice choose_probes(const Prominence& prominence, const std::vector
                             static_cast<double>(prominence.counts[rank]) / slots / picked);
     }
   }
+  choice.sampled = static_cast<int>(choice.slots.size());
   if (choice.even < slots) {
     choice.slots.insert(choice.slots.end(), dominant.begin(), dominant.end());
     choice.weights.resize(choice.slots.size(), 1.0 / slots);

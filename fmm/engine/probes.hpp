@@ -104,6 +104,7 @@ class Probes {
   [[nodiscard]] Run all() const { return {0, static_cast<int>(choice_.slots.size())}; }
   [[nodiscard]] Run even() const { return {0, choice_.even}; }
   [[nodiscard]] Run prominent() const { return {choice_.even, all().end}; }
+  [[nodiscard]] Run ranked() const { return {choice_.even, choice_.sampled}; }
   [[nodiscard]] const ProbeLengths& errors() const { return errors_; }
   [[nodiscard]] const ProbeLengths& sizes() const { return sizes_; }
 

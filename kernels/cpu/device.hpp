@@ -120,7 +120,7 @@ class Device : public Ledger {
   void list(const char* /*name*/, Range rows, const Row& row, int64_t* bookmarks, Entry* entries,
             int64_t room, int64_t* total) {
     const int count = rows.end();
-    const int parts = std::clamp(count / 256, 1, workers_.count());
+    const int parts = std::clamp(count / 32, 1, workers_.count());
     const int64_t share = room / parts;
     workers_.run(parts, [&](int part, int /*worker*/) {
       const Row local = row;
@@ -214,7 +214,7 @@ class Device : public Ledger {
  private:
   /// Parts long enough to repay waking a thread, and enough of them to even out the load.
   [[nodiscard]] int parts_for(int count, Weight weight) const {
-    const int least = weight == Weight::light ? 8192 : 64;
+    const int least = weight == Weight::light ? 2048 : 16;
     return std::min(divide_up(count, least), std::max(8 * workers_.count(), count >> 20));
   }
 

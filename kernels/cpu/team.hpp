@@ -60,7 +60,7 @@ class Team {
 /// Calls `body(item, team)` for each item. Its rows are at most `row_length` long.
 template <class Real, class Body>
 void for_each_team(Device& device, const char* /*name*/, int items, int row_length, const Body& body) {
-  constexpr int items_in_part = 32;
+  constexpr int items_in_part = 8;
   auto* sums = device.scratch<Pack<Real>>(int64_t{device.workers().count()} * row_length);
   const int parts = divide_up(items, items_in_part);
   device.workers().run(parts, [&](int part, int worker) {
