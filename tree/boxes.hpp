@@ -60,10 +60,6 @@ struct RootSize {
 inline constexpr int directions = 27;
 inline constexpr int own_direction = 13;
 
-constexpr int step_along(int direction, int axis) {
-  return (axis == 0 ? direction : axis == 1 ? direction / 3 : direction / 9) % 3 - 1;
-}
-
 /// Where a box lies as seen from another's parent: in which of its neighbours, and in which octant of that.
 struct Relative {
   int direction;

@@ -1,5 +1,4 @@
 // The neighbour bookmarks: for each target box, the runs of sorted sources that it meets other than by M2L.
-
 #pragma once
 
 #include "kernels/backend.hpp"

@@ -31,7 +31,7 @@ struct TreeStatus {
   int heavy_boxes = 0;
   int points[2] = {};       ///< Of each kind, with copies merged.
   int widest_gap = 0;       ///< The most levels between two boxes that interact.
-  int64_t entries[3] = {};  ///< A list that does not fit is counted but not filled.
+  int64_t entries[3] = {};  ///< For a list that does not fit, the room to try next.
 };
 
 }  // namespace farfield::FARFIELD_BACKEND
