@@ -1,6 +1,6 @@
-add_library(farfield_bench STATIC case.cpp child_process.cpp machine.cpp reference.cpp timing.cpp)
+add_library(farfield_bench STATIC caller.cpp case.cpp child_process.cpp machine.cpp reference.cpp timing.cpp)
 target_include_directories(farfield_bench PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(farfield_bench PUBLIC farfield::farfield PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(farfield_bench PUBLIC farfield::farfield OpenMP::OpenMP_CXX)
 
 # The peak needs fused operations in registers in any build type, and a compensated sum needs them unfused.
 set_source_files_properties(machine.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")

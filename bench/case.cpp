@@ -13,11 +13,19 @@ Array stored(std::vector<double> numbers, bool single) {
   return {std::move(numbers), {}};
 }
 
-std::vector<double> flattened(const Points& points, double shift) {
-  std::vector<double> numbers;
+template <Scalar T>
+std::vector<T> flattened(const Points& points, double shift) {
+  std::vector<T> numbers;
   numbers.reserve(3 * points.size());
-  for (const auto& [x, y, z] : points) numbers.insert(numbers.end(), {x + shift, y, z});
+  for (const auto& [x, y, z] : points) {
+    for (const double coordinate : {x + shift, y, z}) numbers.push_back(static_cast<T>(coordinate));
+  }
   return numbers;
+}
+
+Array stored(const Points& points, double shift, bool single) {
+  if (single) return {{}, flattened<float>(points, shift)};
+  return {flattened<double>(points, shift), {}};
 }
 
 }  // namespace
@@ -35,26 +43,17 @@ Cloud make_cloud(const Case& sum) {
     return {stored(std::move(particles.positions), single), stored(std::move(particles.charges), single), {}};
   }
   const std::uint64_t seed = sum.seed;
-  return {stored(flattened(make_points(sum.distribution, sum.size, seed), 0), single),
+  return {stored(make_points(sum.distribution, sum.size, seed), 0, single),
           stored(make_charges(sum.size, sum.mixed_signs, seed + 1), single),
-          stored(flattened(make_points(sum.distribution, sum.targets, seed + 2), sum.shift), single)};
+          stored(make_points(sum.distribution, sum.targets, seed + 2), sum.shift, single)};
 }
 
 Results make_results(const Case& sum) {
   const auto zeros = [&](std::size_t width) {
-    return stored(std::vector<double>(width * sum.target_count()), sum.single_results);
+    const std::size_t size = width * sum.target_count();
+    return sum.single_results ? Array{{}, std::vector<float>(size)} : Array{std::vector<double>(size), {}};
   };
   return {zeros(1), zeros(sum.options.gradient ? 3 : 0)};
-}
-
-void run_sum(Plan& plan, const Cloud& cloud, Results& results) {
-  const bool separate = cloud.separate_targets.size() > 0;
-  plan.set_points(cloud.sources, separate ? std::optional<Numbers>(cloud.separate_targets) : std::nullopt);
-  if (results.potential.floats.empty()) {
-    plan.evaluate(cloud.charges, FieldView<double>{results.potential.doubles, results.gradient.doubles});
-  } else {
-    plan.evaluate(cloud.charges, FieldView<float>{results.potential.floats, results.gradient.floats});
-  }
 }
 
 }  // namespace farfield::bench

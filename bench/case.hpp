@@ -24,6 +24,7 @@ struct Case {
   double shift = 0;         ///< Of the separate targets, along x.
   bool single_input = false;
   bool single_results = false;
+  bool resident = false;  ///< The arrays are in the memory of the plan's device.
   int repeats = 5;
   std::size_t samples = 300;  ///< Targets at which the error is measured.
 
@@ -64,8 +65,5 @@ Cloud make_cloud(const Case& sum);
 
 /// Zeros, so that their pages are in memory before any call is timed.
 Results make_results(const Case& sum);
-
-/// From raw points to results, tree included.
-void run_sum(Plan& plan, const Cloud& cloud, Results& results);
 
 }  // namespace farfield::bench

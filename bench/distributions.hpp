@@ -20,6 +20,15 @@ inline Point about_z_axis(double radius, double angle, double z) {
   return {radius * std::cos(angle), radius * std::sin(angle), z};
 }
 
+/// Maps two numbers in [0, 1) evenly to a sphere about the origin.
+inline Point sphere_point(double radius, double height, double turn) {
+  const double z = 2 * height - 1;
+  return about_z_axis(radius * std::sqrt(1 - z * z), 2 * std::numbers::pi * turn, radius * z);
+}
+
+/// The radius that holds this share of the mass of a Plummer sphere of scale radius 1.
+inline double radius_holding(double mass) { return 1 / std::sqrt(std::pow(mass, -2.0 / 3) - 1); }
+
 class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}
@@ -38,8 +47,8 @@ class Random {
   Point in_cube() { return {uniform(), uniform(), uniform()}; }
 
   Point on_sphere(double radius, const Point& centre = {}) {
-    const double z = 2 * uniform() - 1;
-    const Point ring = about_z_axis(radius * std::sqrt(1 - z * z), angle(), radius * z);
+    const double height = uniform();
+    const Point ring = sphere_point(radius, height, uniform());
     return {centre[0] + ring[0], centre[1] + ring[1], centre[2] + ring[2]};
   }
 
@@ -54,13 +63,17 @@ class Random {
     }
   }
 
-  /// The distance of a body from the centre of a Plummer sphere of scale radius 1.
-  double plummer_radius(double cut_off) {
+  /// The share of a Plummer sphere's mass that lies inside a body, for bodies within `cut_off` scale radii.
+  double plummer_mass(double cut_off) {
     for (;;) {
-      const double radius = 1 / std::sqrt(std::pow(uniform(), -2.0 / 3) - 1);
-      if (radius <= cut_off) return radius;
+      const double mass = uniform();
+      // The first test implies the second, and spares nearly every body its cost.
+      if (mass < 1 - 2 / (cut_off * cut_off) || radius_holding(mass) <= cut_off) return mass;
     }
   }
+
+  /// The distance of such a body from the centre.
+  double plummer_radius(double cut_off) { return radius_holding(plummer_mass(cut_off)); }
 
  private:
   std::mt19937_64 engine_;
@@ -95,7 +108,10 @@ inline Points make_points(const std::string& distribution, std::size_t count, st
   } else if (distribution == "sphere") {
     for (Point& point : points) point = random.on_sphere(1);
   } else if (distribution == "plummer") {
-    for (Point& point : points) point = random.on_sphere(random.plummer_radius(100));
+    // The draws come in one order, and threads share the slow functions of them.
+    for (Point& point : points) point = {random.plummer_mass(100), random.uniform(), random.uniform()};
+#pragma omp parallel for if (count > 1'000'000)
+    for (Point& point : points) point = sphere_point(radius_holding(point[0]), point[1], point[2]);
   } else if (distribution == "lattice") {
     const auto side = static_cast<std::size_t>(std::ceil(std::cbrt(static_cast<double>(count)) - 1e-9));
     for (std::size_t index = 0; index < count; ++index) {

@@ -13,10 +13,10 @@ constexpr double shortest_repeat = 5e-3;
 
 }  // namespace
 
-Timing time_calls(Plan& plan, const Cloud& cloud, Results& results, int repeats) {
+Timing time_calls(Plan& plan, const Caller& caller, int repeats) {
   Timing timing;
   const auto run_calls = [&] {
-    for (std::size_t call = 0; call < timing.calls; ++call) run_sum(plan, cloud, results);
+    for (std::size_t call = 0; call < timing.calls; ++call) caller.run_sum(plan);
   };
   timing.first = seconds_of(run_calls);
 

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "bench/case.hpp"
+#include "bench/caller.hpp"
 
 namespace farfield::bench {
 
@@ -18,7 +18,7 @@ struct Timing {
 };
 
 /// `first` leaves out whatever the process has cached already; `in_child_process` gives a fresh one.
-Timing time_calls(Plan& plan, const Cloud& cloud, Results& results, int repeats);
+Timing time_calls(Plan& plan, const Caller& caller, int repeats);
 
 /// For one directed pair, with a square root and its reciprocal as one: 3 for the difference, 5 for its
 /// square, 1 for `1 / r` and 2 for the potential; then 3 for `q / r^3` and 6 for the gradient.

@@ -32,6 +32,10 @@ std::shared_ptr<void> allocate(std::size_t bytes, int gpu) {
   }
 }
 
+void copy(void* to, const void* from, std::size_t bytes, int gpu) {
+  if (bytes > 0) place_of(gpu).backend->copy(to, from, bytes, gpu);
+}
+
 void convert(const StridedArray& from, float* to, std::size_t step, int gpu) {
   convert_to(from, to, true, step, gpu);
 }

@@ -44,6 +44,7 @@ class Engine {
 struct Backend {
   std::unique_ptr<Engine> (*make_engine)(const Job&, const DeviceSettings&);
   std::shared_ptr<void> (*allocate)(std::size_t bytes, int ordinal);
+  void (*copy)(void* to, const void* from, std::size_t bytes, int ordinal);
   void (*convert)(const StridedArray& from, void* to, bool single, std::size_t step, int ordinal);
   Tuning tuning;
 };

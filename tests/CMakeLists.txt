@@ -5,6 +5,7 @@ add_executable(farfield_tests
   fmm/accuracy.cpp
   fmm/c_interface.cpp
   fmm/degenerate_points.cpp
+  fmm/device_array.cpp
   fmm/extreme_scales.cpp
   fmm/gpu.cpp
   fmm/operators.cpp

@@ -15,6 +15,13 @@ inline std::shared_ptr<void> allocate_array(std::size_t bytes, int ordinal) {
   return {allocate_bytes(std::max<std::size_t>(bytes, 1)), free_bytes};
 }
 
+inline void copy_array(void* to, const void* from, std::size_t bytes, int ordinal) {
+  Device device({ordinal});
+  const Device::Scope scope(device);
+  device.copy(to, from, bytes);
+  device.wait();
+}
+
 FARFIELD_INLINE double number_at(const void* data, Element element, int64_t index) {
   switch (element) {
     case Element::int8:

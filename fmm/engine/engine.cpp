@@ -207,6 +207,6 @@ std::unique_ptr<Engine> make_engine(const Job& job, const DeviceSettings& settin
   return std::make_unique<KernelEngine<LaplaceKernel, false>>(job, settings);
 }
 
-constinit const Backend backend = {make_engine, allocate_array, convert_array, tuning};
+constinit const Backend backend = {make_engine, allocate_array, copy_array, convert_array, tuning};
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -45,6 +45,18 @@ def test_the_errors_are_those_that_numpy_finds(farfield: Command) -> None:
     assert targets.mean(axis=0) == pytest.approx([1, 0.5, 0.5, 0], abs=0.05)
 
 
+@pytest.mark.parametrize("subcommand", ["bench", "sweep"])
+def test_arrays_on_the_device_give_the_field_that_host_arrays_do(farfield: Command, subcommand: str) -> None:
+    device = farfield.json("info")["devices"][-1]["name"]
+    job = {"size": 900, "gradient": True, "tolerance": 1e-3, "method": "fmm", "device": device, "save": "."}
+    job["cases"] = [{"precision": "single"}, {"targets": 70}]
+    rows = farfield.rows(subcommand, job | {"arrays": ["host", "device"]})
+    assert [row["arrays"] for row in rows] == ["host", "device"] * 2
+    for case in (2, 4):
+        assert np.array_equal(np.load(f"{case}-found.npy"), np.load(f"{case - 1}-found.npy"))
+        assert rows[case - 1]["gradient_error"] == pytest.approx(saved_errors(case)[1], rel=1e-6)
+
+
 def test_counts_rates_and_memory_follow_from_their_definitions(farfield: Command) -> None:
     keys = {"size": 400, "targets": 100, "gradient": [False, True], "method": "direct", "repeats": 2}
     for row, flops, outputs in zip(farfield.rows("bench", TINY | keys), (11, 20), (1, 4), strict=True):
@@ -177,6 +189,7 @@ def test_a_job_too_large_fails_before_any_case_and_a_dry_run_sizes_it(farfield: 
         ({"degree": [4, 99]}, "degree is 99"),
         ({"device": ["cpu", "abacus"]}, "abacus"),
         ({"method": "plain"}, 'unknown method "plain"'),
+        ({"arrays": "devise"}, 'did you mean "device"?'),
         ({"shift": 1}, '"targets"'),
         ({"file": "absent.csv"}, '"size" does not apply'),
         ({"cases": [{}, {"file": "absent.csv", "size": None}]}, "absent.csv: cannot be read"),

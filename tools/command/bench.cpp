@@ -66,7 +66,9 @@ Row measure(const bench::Case& sum, const std::string& save_as) {
 
   std::unique_ptr<Plan> plan;
   const double planning = bench::seconds_of([&] { plan = std::make_unique<Plan>(sum.kernel, sum.options); });
-  bench::Timing timing = bench::time_calls(*plan, cloud, results, sum.repeats);
+  const bench::Caller caller(sum, *plan, cloud, results);
+  bench::Timing timing = bench::time_calls(*plan, caller, sum.repeats);
+  caller.fetch_results();
   timing.first += planning;
   const std::size_t peak_bytes = bench::peak_resident_bytes();
   const Row rates = rate_row(sum, timing);

@@ -9,9 +9,10 @@ namespace farfield::command {
 namespace {
 
 /// In the order of the product: the last varies fastest.
-const std::vector<std::string> case_keys = {
-    "kernel", "distribution", "file",   "charges",   "precision", "seed",   "gradient", "size",    "targets",
-    "shift",  "tolerance",    "degree", "leaf_size", "method",    "device", "threads",  "repeats", "samples"};
+const std::vector<std::string> case_keys = {"kernel",    "distribution", "file",      "charges", "precision",
+                                            "seed",      "gradient",     "size",      "targets", "shift",
+                                            "tolerance", "degree",       "leaf_size", "method",  "device",
+                                            "arrays",    "threads",      "repeats",   "samples"};
 
 /// More would take days, and is likelier to be a slip.
 constexpr std::size_t most_cases = 10'000;
@@ -76,6 +77,7 @@ JobCase read_case(const Job& job, StudyKind kind, const CommonFlags& flags) {
   sum.seed = job.count("seed").value_or(sum.seed);
   sum.targets = job.count("targets").value_or(0);
   sum.shift = job.number("shift").value_or(0);
+  sum.resident = choice(job, "arrays", "host", {"host", "device"}) == "device";
   sum.repeats = positive_count(job, "repeats", sum.repeats);
   sum.samples = positive_count(job, "samples", sum.samples);
 
@@ -147,6 +149,7 @@ Row request_row(const JobCase& asked) {
   if (leaf_size > 0) row.count("leaf_size", leaf_size);
   return row.text("method", sum.options.method)
       .text("device", sum.options.device)
+      .text("arrays", sum.resident ? "device" : "host")
       .count("threads", sum.options.threads);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "accuracy_row.hpp"
+#include "bench/caller.hpp"
 #include "report.hpp"
 #include "study.hpp"
 
@@ -23,7 +24,9 @@ Row measure(const JobCase& asked, const std::string& save_as) {
   }
   Plan plan(sum.kernel, sum.options);
   bench::Results results = bench::make_results(sum);
-  bench::run_sum(plan, cloud, results);
+  const bench::Caller caller(sum, plan, cloud, results);
+  caller.run_sum(plan);
+  caller.fetch_results();
   return accuracy_row(sum, cloud, plan, results, save_as);
 }
 

@@ -13,6 +13,9 @@ namespace farfield {
 /// Undefined bytes on GPU `gpu`, or on the host for -1. Throws `MemoryError`.
 [[nodiscard]] FARFIELD_API std::shared_ptr<void> allocate(std::size_t bytes, int gpu);
 
+/// Each side is on the host or on GPU `gpu`; both are on the host for -1. It is complete when it returns.
+FARFIELD_API void copy(void* to, const void* from, std::size_t bytes, int gpu);
+
 enum class Element { int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64 };
 
 /// Rows of numbers in any layout.
