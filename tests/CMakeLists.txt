@@ -2,6 +2,7 @@ add_library(doctest_main STATIC support/main.cpp)
 target_link_libraries(doctest_main PUBLIC doctest::doctest)
 
 add_executable(farfield_tests
+  bundle/small_jobs.cpp
   fmm/accuracy.cpp
   fmm/c_interface.cpp
   fmm/degenerate_points.cpp

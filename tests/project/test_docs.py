@@ -23,6 +23,8 @@ NOT_RUN = [
     r"(tools/test|tools/lint|\.ci/run)\b.*",  # They run these tests, or run beside them.
     r"(tools/quickstart)\b.*",  # A whole build, as are the next two.
     r"cmake --(?:preset|install) .*",
+    r"(tools/gpu-bundle)\b.*",  # test_bundle.py packs and runs a bundle.
+    r"tar -xf farfield-bundle\S+|farfield-bundle/run\b.*|cmake -S farfield-bundle/.*",
     r"(?:\w+=\S+ )*pip (?:install|wheel) .*",
     r"python3? (bench/\w+\.py)\b.*",  # They time other libraries, or plot a benchmark's results.
 ]
