@@ -10,41 +10,84 @@
 namespace farfield::bench {
 namespace {
 
-template <class Real, bool Compensated>
-struct RunningSum {
-  Real total = 0;
-  Real excess = 0;
+/// Targets summed together. More fill wider vectors, and leave fewer groups for the threads to share.
+constexpr std::size_t lanes = 4;
 
-  void add(Real term) {
-    const Real corrected = term - excess;
-    const Real next = total + corrected;
+template <class T>
+using Lanes = std::array<T, lanes>;
+
+/// The potential, then the gradient or zeros.
+using Outputs = std::array<Lanes<double>, 4>;
+
+/// A number for each lane, on which arithmetic acts at once.
+template <class Real>
+using Pack [[gnu::vector_size(lanes * sizeof(Real))]] = Real;
+
+template <class Real, bool Compensated>
+struct RunningSums {
+  Pack<Real> total{};
+  Pack<Real> excess{};
+
+  [[gnu::always_inline]] void add(const Pack<Real>& term) {
+    const Pack<Real> corrected = term - excess;
+    const Pack<Real> next = total + corrected;
     if constexpr (Compensated) excess = (next - total) - corrected;
     total = next;
   }
 };
 
-/// The potential, then the gradient or zeros.
-template <class Real, bool Compensated>
-std::array<double, 4> field_at(const Cloud& cloud, std::size_t target, bool gradient) {
-  std::array<Real, 3> position{};
-  for (int axis = 0; axis < 3; ++axis) position[axis] = static_cast<Real>(cloud.targets()[3 * target + axis]);
-  std::array<RunningSum<Real, Compensated>, 4> sums{};
-  for (std::size_t source = 0; source < cloud.charges.size(); ++source) {
-    const auto apart = [&](int axis) {
-      return position[axis] - static_cast<Real>(cloud.sources[3 * source + axis]);
-    };
-    const std::array<Real, 3> d = {apart(0), apart(1), apart(2)};
-    const Real distance = std::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
-    if (distance == 0) continue;
-    const Real inverse = 1 / distance;
-    const Real potential = static_cast<Real>(cloud.charges[source]) * inverse;
-    sums[0].add(potential);
-    if (!gradient) continue;
-    for (int axis = 0; axis < 3; ++axis) sums[1 + axis].add(-potential * inverse * (d[axis] * inverse));
+template <class Real, bool Compensated, bool Gradient>
+[[gnu::always_inline]] inline Outputs field_at(const Cloud& cloud, const Lanes<std::size_t>& targets) {
+  Pack<Real> position[3]{};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      position[axis][lane] = static_cast<Real>(cloud.targets()[3 * targets[lane] + axis]);
+    }
   }
-  std::array<double, 4> field{};
-  for (int output = 0; output < 4; ++output) field[output] = sums[output].total / (4 * std::numbers::pi);
+  std::array<RunningSums<Real, Compensated>, 4> sums{};
+  for (std::size_t source = 0; source < cloud.charges.size(); ++source) {
+    const auto x = static_cast<Real>(cloud.sources[3 * source]);
+    const auto y = static_cast<Real>(cloud.sources[3 * source + 1]);
+    const auto z = static_cast<Real>(cloud.sources[3 * source + 2]);
+    const auto charge = static_cast<Real>(cloud.charges[source]);
+    const Pack<Real> dx = position[0] - x;
+    const Pack<Real> dy = position[1] - y;
+    const Pack<Real> dz = position[2] - z;
+    Pack<Real> distance = dx * dx + dy * dy + dz * dz;
+    for (std::size_t lane = 0; lane < lanes; ++lane) distance[lane] = std::sqrt(distance[lane]);
+    const Pack<Real> inverse = distance == 0 ? distance : 1 / distance;
+    const Pack<Real> potential = charge * inverse;
+    sums[0].add(potential);
+    if constexpr (Gradient) {
+      sums[1].add(-potential * inverse * (dx * inverse));
+      sums[2].add(-potential * inverse * (dy * inverse));
+      sums[3].add(-potential * inverse * (dz * inverse));
+    }
+  }
+  Outputs field{};
+  for (int output = 0; output < 4; ++output) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      field[output][lane] = sums[output].total[lane] / (4 * std::numbers::pi);
+    }
+  }
   return field;
+}
+
+template <bool Gradient>
+[[gnu::always_inline]] inline Outputs field_at(const Cloud& cloud, const Lanes<std::size_t>& targets,
+                                               Accumulation accumulation) {
+  if (accumulation == Accumulation::reference) return field_at<double, true, Gradient>(cloud, targets);
+  if (accumulation == Accumulation::plain) return field_at<float, false, Gradient>(cloud, targets);
+  return field_at<float, true, Gradient>(cloud, targets);
+}
+
+#ifdef __x86_64__
+[[gnu::target_clones("avx2", "default")]]
+#endif
+Outputs sum_group(const Cloud& cloud, const Lanes<std::size_t>& targets, Accumulation accumulation,
+                  bool gradient) {
+  return gradient ? field_at<true>(cloud, targets, accumulation)
+                  : field_at<false>(cloud, targets, accumulation);
 }
 
 }  // namespace
@@ -63,17 +106,20 @@ Sample sample_targets(std::size_t targets, std::size_t samples) {
 
 Field<double> direct_sum(const Case& sum, const Cloud& cloud, const Sample& sample,
                          Accumulation accumulation) {
-  const auto sum_at = accumulation == Accumulation::reference ? field_at<double, true>
-                      : accumulation == Accumulation::plain   ? field_at<float, false>
-                                                              : field_at<float, true>;
   const bool gradient = sum.options.gradient;
   Field<double> field{std::vector<double>(sample.size()),
                       std::vector<double>(gradient ? 3 * sample.size() : 0)};
 #pragma omp parallel for num_threads(sum.options.threads > 0 ? sum.options.threads : omp_get_max_threads())
-  for (std::size_t row = 0; row < sample.size(); ++row) {
-    const std::array<double, 4> found = sum_at(cloud, sample[row], gradient);
-    field.potential[row] = found[0];
-    if (gradient) std::copy_n(&found[1], 3, &field.gradient[3 * row]);
+  for (std::size_t first = 0; first < sample.size(); first += lanes) {
+    const std::size_t count = std::min(lanes, sample.size() - first);
+    Lanes<std::size_t> targets{};
+    std::copy_n(&sample[first], count, targets.begin());
+    const Outputs found = sum_group(cloud, targets, accumulation, gradient);
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      field.potential[first + lane] = found[0][lane];
+      if (!gradient) continue;
+      for (int axis = 0; axis < 3; ++axis) field.gradient[3 * (first + lane) + axis] = found[1 + axis][lane];
+    }
   }
   return field;
 }
