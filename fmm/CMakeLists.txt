@@ -2,7 +2,8 @@ add_library(farfield_operators OBJECT
   operators/box_basis.cpp
   operators/far_operators.cpp
   operators/operators.cpp
-  operators/table_builder.cpp)
+  operators/table_builder.cpp
+  operators/tiled_table.cpp)
 target_link_libraries(farfield_operators PUBLIC farfield_internals PRIVATE Eigen3::Eigen)
 # Eigen's own threads would make the operators' last bits depend on the thread count.
 target_compile_definitions(farfield_operators PRIVATE EIGEN_DONT_PARALLELIZE)

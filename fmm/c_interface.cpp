@@ -244,6 +244,10 @@ int farfield_options_set_stop(farfield_options* options, int (*stop)(void*), voi
   });
 }
 
+int farfield_options_set_stream(farfield_options* options, void* stream) {
+  return status_of([&] { options_in(options).stream = stream; });
+}
+
 int farfield_sum(const char* kernel, const farfield_options* options, int64_t source_count,
                  const double* sources, const double* charges, int64_t target_count, const double* targets,
                  double* potential, double* gradient) {

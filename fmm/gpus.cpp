@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "fmm/forks.hpp"
-#include "kernels/cuda/memory.cuh"
+#include "kernels/cuda/runtime.cuh"
 
 namespace farfield {
 namespace {
@@ -57,6 +57,12 @@ const GpuList& gpus() {
   return fork_depth() == depth_at_start || list.usable.empty() ? list : after_fork;
 }
 
+int current_gpu() {
+  int ordinal = 0;
+  if (!gpus().usable.empty()) host::check(cudaGetDevice(&ordinal), "cudaGetDevice");
+  return ordinal;
+}
+
 int gpu_of(const void* address) {
   return address != nullptr && driver_is_loaded() && !gpus().usable.empty() ? host::gpu_holding(address) : -1;
 }
@@ -72,6 +78,8 @@ const GpuList& gpus() {
                             "this build of farfield has no CUDA; build it with nvcc 12 or later on the PATH"};
   return list;
 }
+
+int current_gpu() { return 0; }
 
 int gpu_of(const void* /*address*/) { return -1; }
 

@@ -24,6 +24,9 @@ struct GpuList {
 /// Starts CUDA on the first call.
 const GpuList& gpus();
 
+/// The calling thread's, as CUDA has it; 0 where there is none.
+int current_gpu();
+
 /// The GPU whose memory holds `address`, or -1. It does not start CUDA in a process that has not.
 int gpu_of(const void* address);
 

@@ -72,6 +72,8 @@ class Plan::State {
 
   [[nodiscard]] Place place_for(const Size& size, int gpu_with_points) const {
     if (named_) return *named_;
+    // On the CPU the sum would not follow the work in the caller's stream.
+    if (options.stream != nullptr && gpu_with_points < 0) return usable_gpu_place(current_gpu());
     const Place place = automatic_place(size, gpu_with_points);
     const bool fits = gpu_with_points >= 0 || estimate(size, place, true).bytes <= place.memory();
     return fits ? place : fastest_cpu_place();
@@ -105,7 +107,8 @@ class Plan::State {
     check_room(size, place, gpu_with_points < 0);
     guarded(size, place, [&] {
       if (engine_ && place == place_) return engine_->set_points(sources, targets);
-      auto engine = place.backend->make_engine(job_, {place.gpu, threads(), options.stop_requested});
+      auto engine =
+          place.backend->make_engine(job_, {place.gpu, threads(), options.stop_requested, options.stream});
       engine->set_points(sources, targets);
       engine_ = std::move(engine);
       place_ = place;

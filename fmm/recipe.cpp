@@ -89,10 +89,12 @@ Accuracy direct_accuracy(double tolerance, bool input_fits_single) {
   return tolerance >= 1e-8 ? Accuracy::extended : Accuracy::full;
 }
 
-std::optional<PairPrecision> quick_probes(const Job& job, bool charges_fit_single, int levels) {
-  // Close pairs are slow, so they must reach no further than a few of the smallest leaves.
+std::optional<PairPrecision> quick_probes(const Job& job, bool charges_fit_single, int levels, int leaves) {
+  // Close pairs are slow, so they must reach no further than a few of the smallest leaves, or an eighth of
+  // all.
+  const double reach = std::max(8.0, std::cbrt(leaves / 33.0));
   const double close_distance = 4 * spoilt_distance(job, Accuracy::single);
-  if (charges_fit_single && job.tolerance >= 1e-4 && close_distance <= std::ldexp(8.0, -levels)) {
+  if (charges_fit_single && job.tolerance >= 1e-4 && close_distance <= std::ldexp(reach, -levels)) {
     return PairPrecision{Accuracy::single, close_distance};
   }
   return {};
@@ -105,9 +107,9 @@ int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning) {
   return static_cast<int>(std::max(std::min(leaf_size_over_best * best_filling(job, tuning), most), 16.0));
 }
 
-int proxy_limit_for(const Job& job) {
-  // A direct pair serves both its ends, while each end needs proxies of its own, and their matrices.
-  return 3 * sample_count(recipe_for(job).degree);
+int proxy_limit_for(const Job& job, const Tuning& tuning) {
+  // A direct pair may serve both its ends, while each end needs proxies of its own, and their matrices.
+  return (tuning.pairs_once ? 3 : 2) * sample_count(recipe_for(job).degree);
 }
 
 Method method_for(const Job& job, const Size& size, const Tuning& tuning) {

@@ -26,6 +26,8 @@ struct Size {
   std::size_t sources = 0;
   std::size_t targets = 0;
   bool separate = false;  ///< The targets are not the sources.
+
+  bool operator==(const Size&) const = default;
 };
 
 /// How one pass of the multipole method runs.
@@ -46,13 +48,13 @@ Recipe widened(Recipe recipe, bool charges_fit_single, int levels, int widest_ga
 /// and charges within its range of each other.
 Accuracy direct_accuracy(double tolerance, bool input_fits_single);
 
-/// Single precision for the direct sum that checks a result, where it suits the job and a tree of this depth.
-std::optional<PairPrecision> quick_probes(const Job& job, bool charges_fit_single, int levels);
+/// Single precision for the direct sum that checks a result, where it suits the job and the tree.
+std::optional<PairPrecision> quick_probes(const Job& job, bool charges_fit_single, int levels, int leaves);
 
 int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning);
 
 /// Proxy points stand in for a box that has more points than this.
-int proxy_limit_for(const Job& job);
+int proxy_limit_for(const Job& job, const Tuning& tuning);
 
 /// Never `automatic`.
 Method method_for(const Job& job, const Size& size, const Tuning& tuning);

@@ -1,10 +1,11 @@
 // The back end that this translation unit is compiled for. Each gives the same names:
 //
-//   Device                          the primitives: for_each, scan, reduce, list, count_keys, sort, copy,
-//   read atomic_add, _max, _exchange     on integers only, so that results repeat for_each_team a loop whose
-//   body works on a SIMD pack or a warp of points at a time sum_pairs                       the P2P loop, for
-//   the work of pair_work.hpp add_products                    the batched matrix products, for the work of
-//   product_work.hpp tuning                          the device's row of costs
+//   Device            the primitives: for_each, scan, reduce, list, count_keys, sort, copy, fetch
+//   atomic_add, ...   on integers only, so that results repeat
+//   for_each_team     a loop whose body works on a pack of points at a time
+//   sum_pairs         the P2P loop, for the work of pair_work.hpp
+//   add_products      the batched matrix products, for the work of product_work.hpp
+//   tuning            the device's row of costs
 #pragma once
 
 #include "kernels/portability.hpp"

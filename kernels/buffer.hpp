@@ -28,15 +28,17 @@ class Buffer {
   ~Buffer() { release(); }
 
   /// Makes room for `count` elements. After growth their values are undefined.
-  T* reserve(Ledger& ledger, std::size_t count) {
+  template <class Owner>
+  T* reserve(Owner& device, std::size_t count) {
     if (count > capacity_) {
+      if (data_ != nullptr) device.flush();  // Work that is still queued may use the old memory.
       // A buffer that has had to grow once will be asked again, as the points move.
       const std::size_t capacity = capacity_ == 0 ? count : count + count / 8;
       release();
       data_ = static_cast<T*>(allocate_bytes(capacity * sizeof(T)));
       capacity_ = capacity;
-      ledger_ = &ledger;
-      ledger.bytes += capacity * sizeof(T);
+      ledger_ = &device;
+      ledger_->bytes += capacity * sizeof(T);
     }
     return data_;
   }

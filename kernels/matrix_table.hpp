@@ -10,6 +10,9 @@
 //   target[c]  += S(octant)[c] * variant[the strip's] * M[:, c]
 //
 // The target's octant in its group mirrors everything, so that all eight children have the same terms.
+//
+// For tensor cores the table is tiled. Its columns come in layers of eight strips, one of each parity
+// wherever there are mirror images. A tile is the dense block of one term, a few inputs and one layer.
 #pragma once
 
 #include <cstdint>
@@ -24,6 +27,7 @@ inline constexpr int row_alignment = 16;
 struct TableShape {
   int strip_width = 0;  ///< Columns in a strip.
   int term_inputs = 0;  ///< A matrix with more rows becomes several terms.
+  bool tiled = false;
 
   bool operator==(const TableShape&) const = default;
 };
@@ -50,6 +54,21 @@ struct Column {
   int parity = 0;
 };
 
+inline constexpr int tile_strip_width = 8;
+inline constexpr int layer_strips = 8;
+inline constexpr int layer_columns = layer_strips * tile_strip_width;
+
+/// Sixteen bytes for each of four lanes.
+template <class Real>
+inline constexpr int tile_inputs = 64 / sizeof(Real);
+
+struct Tile {
+  std::uint64_t cells[8] = {};     ///< For each octant, a byte for each reflection.
+  std::uint32_t parities[4] = {};  ///< For each quarter of the inputs, a byte for each.
+  int first_input = 0;
+  int mirrors = 0;  ///< The images are the reflections in these axes.
+};
+
 template <class Real>
 struct MatrixTable {
   int octants = 1;  ///< Targets in a group: 1 or 8.
@@ -60,6 +79,11 @@ struct MatrixTable {
   std::vector<Strip> strips;         ///< For each term, all that `columns` makes.
   std::vector<std::uint8_t> inputs;  ///< For each row of a strip, counted from the term's first.
   std::vector<Real> values;          ///< For each row of a strip, a number for each column.
+
+  /// A tiled table has these in place of `column_of`, `strips` and `inputs`. Its `values` hold, for each tile
+  /// and each column of its layer, a number for each input.
+  std::vector<Tile> tiles;
+  std::vector<int> layer_begin;
 };
 
 /// What a reflection multiplies a function of this parity by. Both have a bit for each axis.

@@ -6,7 +6,8 @@
 //
 // A work type derives from `PairArrays` and adds
 //
-//   int parts(int item)                    blocks of one item, which run in order and may share targets
+//   static constexpr bool even             whether all items cost about the same
+//   int parts(int item)                    blocks of one item, which run in order and have the same targets
 //   PairBlock block(int item, int part)
 //   SourceRun run(const PairBlock&, int64_t index)
 //
@@ -71,9 +72,11 @@ struct PairArrays {
   const Charge* charges = nullptr;
   Result* field = nullptr;  ///< Added to. Output `k` starts at `k * field_stride`.
   int64_t field_stride = 0;
-  int items = 0;
+  Range items;
   /// In the frame's units. Unless it is 0, the two frames of each block are the same.
   double close_distance = 0;
+  /// No target lies farther from the origin of its frame, along any axis.
+  double target_reach = HUGE_VAL;
   /// The targets are the sources, the items are in the order of their points, and each has one block.
   bool mutual = false;
 };

@@ -10,10 +10,20 @@
 
 #ifdef __CUDACC__
 #define FARFIELD_DEVICE __device__
+#define FARFIELD_ANYWHERE __host__ __device__
 #define FARFIELD_INLINE __device__ __forceinline__
 #define FARFIELD_UNROLL _Pragma("unroll")
+#define FARFIELD_ROLLED _Pragma("unroll 1")
+#elif defined(FARFIELD_EMULATED_CUDA_BACKEND)
+// Unrolled and instrumented, the GPU's loops would take minutes to compile.
+#define FARFIELD_DEVICE
+#define FARFIELD_ANYWHERE
+#define FARFIELD_INLINE inline
+#define FARFIELD_UNROLL
+#define FARFIELD_ROLLED
 #else
 #define FARFIELD_DEVICE
+#define FARFIELD_ANYWHERE
 #define FARFIELD_INLINE inline __attribute__((always_inline))
 #define FARFIELD_UNROLL _Pragma("GCC unroll 16")
 #endif

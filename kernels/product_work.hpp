@@ -5,7 +5,7 @@
 //   int target(int group, int octant)  the row to add to, or -1
 //   int source(int group, int cell)    the row to read, or -1
 //
-// A target row has one owner, which adds its terms in the table's order, so results repeat. Each strip is
+// A target row has one owner, which adds its terms in the table's order, so results repeat. Each term is
 // summed apart and then added: small products added to a large total would each round at the total's size.
 #pragma once
 
@@ -28,6 +28,8 @@ struct TableView {
   const Strip* strips = nullptr;
   const std::uint8_t* inputs = nullptr;
   const Real* values = nullptr;
+  const Tile* tiles = nullptr;
+  const int* layer_begin = nullptr;
   const Real* signs = nullptr;  ///< A row for each reflection, as long as the longest expansion.
   int sign_stride = 0;
 };
@@ -38,23 +40,9 @@ struct ProductArrays {
   Range groups;
   const Real* sources = nullptr;
   int source_stride = 0;
+  int zero_source = 0;  ///< A row of zeros after all the others.
   Real* targets = nullptr;
   int target_stride = 0;
 };
-
-/// From images to variants, in place: a Walsh-Hadamard transform.
-template <int Images, class T>
-FARFIELD_INLINE void mix_images(T (&values)[Images]) {
-  FARFIELD_UNROLL
-  for (int apart = 1; apart < Images; apart *= 2) {
-    FARFIELD_UNROLL
-    for (int index = 0; index < Images; ++index) {
-      if ((index & apart) != 0) continue;
-      const T mirrored = values[index + apart];
-      values[index + apart] = values[index] - mirrored;
-      values[index] += mirrored;
-    }
-  }
-}
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -12,7 +12,7 @@ namespace farfield::FARFIELD_BACKEND {
 template <class T>
 T read(Device& device, const T* record) {
   T value;
-  device.copy(&value, record, sizeof(T));
+  device.fetch(&value, record);
   device.wait();
   return value;
 }

@@ -16,12 +16,17 @@ struct Tuning {
   double flops_for_upkeep;
   /// What the multipole method costs however few the points, in pairs.
   double pairs_for_start;
+  /// Whether a pair is computed once for both its ends, where the targets are the sources.
+  bool pairs_once;
   /// Tree levels and subdivision rounds launched before the tree's depth is known.
   int spare_levels;
   int spare_rounds;
   /// The direct sum's blocks: targets in each, and how many blocks keep the device busy.
   int direct_targets;
   int direct_blocks;
+  /// To make that many, the sources are cut into slices, each of which has a field of its own.
+  int most_slices;
+  int least_slice;
   /// The pairs of a direct sum after which the host waits for the device, to see whether it should stop.
   double pairs_between_waits;
 };

@@ -9,6 +9,7 @@ add_executable(farfield_tests
   fmm/device_array.cpp
   fmm/extreme_scales.cpp
   fmm/gpu.cpp
+  fmm/gpu_steps.cpp
   fmm/operators.cpp
   fmm/plan.cpp
   fmm/refusals.cpp

@@ -30,6 +30,7 @@ struct Clouds {
 
   /// Points of both kinds are numbered sources first.
   [[nodiscard]] constexpr int total() const { return of[0].count + (kinds == 2 ? of[1].count : 0); }
+  [[nodiscard]] constexpr int most() const { return std::max(of[0].count, of[1].count); }
 
   FARFIELD_INLINE double operator()(int point, int axis) const {
     return point < of[0].count ? of[0](point, axis) : of[1](point - of[0].count, axis);
@@ -50,6 +51,8 @@ struct Bounds {
     a.first_bad = std::min(a.first_bad, b.first_bad);
     return a;
   }
+
+  [[nodiscard]] constexpr bool are_good() const { return first_bad == INT_MAX; }
 
   /// The longest side, raised to where the deepest boxes' widths are still normal numbers.
   [[nodiscard]] constexpr double extent() const {

@@ -7,6 +7,8 @@
 // - A leaf has at most the leaf size of each kind, once the copies of one point are merged.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/arithmetic.hpp"
 #include "kernels/pair_work.hpp"
 #include "kernels/range.hpp"
@@ -18,6 +20,11 @@ enum Kind : int { source_kind = 0, target_kind = 1 };
 
 /// The deepest level: 60 decades below the root. Gradients in the root's units then still fit a double.
 inline constexpr int max_level = 200;
+
+/// The most of `count` boxes that can lie on one level.
+constexpr int most_on_level(int level, int count) {
+  return level < 10 ? std::min(1 << 3 * level, count) : count;
+}
 
 /// Bit `axis` of an octant is set in the upper half of that axis.
 struct Box {

@@ -1,6 +1,8 @@
 // The neighbour bookmarks: for each target box, the runs of sorted sources that it meets other than by M2L.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/backend.hpp"
 #include "tree/near_walk.hpp"
 #include "tree/status.hpp"
@@ -28,9 +30,12 @@ struct ListMaker {
   const int* heavy_boxes;
   TreeStatus* status;
 
-  FARFIELD_INLINE void note_gap(int box, int other) const {
-    const int gap = walk.tree.boxes[box].level - walk.tree.boxes[other].level;
-    if (gap != 0) atomic_max(&status->widest_gap, gap < 0 ? -gap : gap);
+  [[nodiscard]] FARFIELD_INLINE int gap(int smaller, int larger) const {
+    return walk.tree.boxes[smaller].level - walk.tree.boxes[larger].level;
+  }
+
+  FARFIELD_INLINE void note_gap(int widest) const {
+    if (widest > 0) atomic_max(&status->widest_gap, widest);
   }
 };
 
@@ -54,11 +59,13 @@ struct DirectRow : ListMaker {
       const bool leads = box > leaf && boxes[box].level == boxes[leaf].level && boxes[box].is_leaf();
       if (!by_proxy) join(box, box == leaf ? Role::own : leads ? Role::leads : Role::follows);
     });
+    int widest = 0;
     walk.larger_direct_sources(leaf, [&](int box, bool both_ways) {
-      note_gap(leaf, box);
+      widest = std::max(widest, gap(leaf, box));
       join(box, both_ways ? Role::leads : Role::own);
     });
     if (pending.points.size() > 0) add(pending);
+    note_gap(widest);
   }
 };
 
@@ -67,11 +74,13 @@ struct FromProxiesRow : ListMaker {
   FARFIELD_INLINE void operator()(int rank, Add add) const {
     const int leaf = leaves[rank];
     if (walk.tree.boxes[leaf].points[target_kind].size() == 0) return;
+    int widest = 0;
     walk.smaller_sources(leaf, ~walk.tree.leaf_neighbours[leaf], [&](int box, bool by_proxy) {
       if (!by_proxy) return;
-      note_gap(leaf, box);
+      widest = std::max(widest, gap(box, leaf));
       add(box);
     });
+    note_gap(widest);
   }
 };
 

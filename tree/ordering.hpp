@@ -10,89 +10,94 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
-/// The first index in a sorted array whose value is at least `value`.
-FARFIELD_INLINE int first_at_least(const int* values, int count, int value) {
-  int low = 0;
-  for (int high = count; low < high;) {
-    const int middle = low + (high - low) / 2;
-    if (values[middle] < value) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
-
-/// The boxes as two lists in one array: the leaves in Morton order, then the branches level by level.
 struct BoxOrder {
-  const int* boxes;
-  const int* leaf_ranks;  ///< For each leaf, its place in `boxes`.
+  int* leaves;        ///< In Morton order.
+  int* branches;      ///< Level by level.
+  int* leaf_ranks;    ///< For each leaf, its place in `leaves`.
+  int* branch_ranks;  ///< For each box and one more, the branches before it.
 };
 
-inline BoxOrder order_boxes(Device& device, const Subdivision& work, int level_room, SortArrays arrays) {
+/// The leaves that come before `leaf` in Morton order. On each level they lie before one box: an ancestor, or
+/// the first that descends from a later branch.
+FARFIELD_INLINE int leaves_before(int leaf, const Box* boxes, const BoxOrder& order,
+                                  const BuildState& state) {
+  const auto before = [&](int box, int level) {
+    return box - order.branch_ranks[box] - (state.level_begin[level] - state.branch_begin[level]);
+  };
+  int count = 0;
+  for (int box = leaf, level = boxes[leaf].level; box >= 0; box = boxes[box].parent)
+    count += before(box, level--);
+  for (int box = leaf, level = boxes[leaf].level + 1; level < state.status.levels; ++level) {
+    const int rank = order.branch_ranks[box];
+    box = rank < state.status.branches ? boxes[order.branches[rank]].first_child : state.status.boxes;
+    count += before(box, level);
+  }
+  return count;
+}
+
+inline void order_boxes(Device& device, const Subdivision& work, const BoxOrder& order) {
   BuildState* state = work.state;
   const Box* boxes = work.boxes;
-  const int room = work.box_room;
-  const int kinds = work.clouds.kinds;
-  // The members before a leaf number it in Morton order. Branches sort after them, and spare room last.
-  const int branch_key = work.clouds.total();
-  device.for_each("box keys", {room}, [=] FARFIELD_DEVICE(int box) {
-    arrays.values[box] = box;
-    arrays.keys[box] = box < state->status.boxes ? branch_key : branch_key + 1;
-    if (box < state->status.boxes && boxes[box].is_leaf()) {
-      arrays.keys[box] = boxes[box].points[0].begin + (kinds == 2 ? boxes[box].points[1].begin : 0);
+  const Range all{work.box_room, &state->status.boxes};
+  device.scan(
+      "rank branches", all, [=] FARFIELD_DEVICE(int box) { return boxes[box].is_leaf() ? 0 : 1; },
+      order.branch_ranks);
+  device.for_each("list branches", all, [=] FARFIELD_DEVICE(int box) {
+    const int rank = order.branch_ranks[box];
+    if (!boxes[box].is_leaf()) order.branches[rank] = box;
+    if (box == state->level_begin[boxes[box].level]) state->branch_begin[boxes[box].level] = rank;
+    if (box == 0) {
+      state->status.branches = order.branch_ranks[all.end()];
+      state->status.leaves = all.end() - state->status.branches;
     }
   });
-  device.sort("sort boxes", arrays, room, std::bit_width(static_cast<unsigned>(branch_key + 1)));
-  device.for_each("branch bookmarks", {level_room + 1}, [=] FARFIELD_DEVICE(int level) {
-    const int leaves = first_at_least(arrays.keys, room, branch_key);
-    const int branches = state->status.boxes - leaves;
-    state->branch_begin[level] = first_at_least(arrays.values + leaves, branches, state->level_begin[level]);
-    if (level == 0) {
-      state->status.leaves = leaves;
-      state->status.branches = branches;
-    }
+  device.for_each("list leaves", all, [=] FARFIELD_DEVICE(int box) {
+    if (!boxes[box].is_leaf()) return;
+    const int rank = leaves_before(box, boxes, order, *state);
+    order.leaves[rank] = box;
+    order.leaf_ranks[box] = rank;
   });
-  device.for_each("rank leaves", {room, &state->status.leaves},
-                  [=] FARFIELD_DEVICE(int rank) { arrays.spare_values[arrays.values[rank]] = rank; });
-  return {arrays.values, arrays.spare_values};
 }
 
 /// Sorts one kind of point by leaf, and sets `leaf_begin` to the leaves' bookmarks into the stored points.
-/// The keys of `arrays` are the subdivision's homes. The result is in the keys and values, not their spares.
+/// The members end up in the values of `arrays`, and their points where the subdivision had their homes.
 inline SortedPoints sort_points(Device& device, const Subdivision& work, int kind, BoxOrder order,
-                                SortArrays arrays, PointArrays points, int* leaf_begin) {
+                                int leaf_room, SortArrays arrays, PointArrays points, int* leaf_begin) {
   TreeStatus* status = &work.state->status;
   const Cloud cloud = work.clouds.of[kind];
   const Box* boxes = work.boxes;
   const int* fates = work.fates;
   const int leaf_size = work.leaf_size;
   const auto stored_in = [=] FARFIELD_DEVICE(int rank) {
-    const int members = boxes[order.boxes[rank]].points[kind].size();
+    const int members = boxes[order.leaves[rank]].points[kind].size();
     return members > leaf_size ? 1 : members;
   };
   device.scan("leaf bookmarks", {work.box_room, &status->leaves}, stored_in, leaf_begin);
-  device.for_each("leaf keys", {cloud.count}, [=] FARFIELD_DEVICE(int member) {
-    const int home = arrays.keys[member];
-    arrays.keys[member] = status->boxes > 0 ? order.leaf_ranks[~(home < 0 ? home : fates[home])] : 0;
-    arrays.values[member] = member;
-  });
-  int* point_in = arrays.keys;
+  int* point_in = work.homes[kind];
   int* member_in = arrays.values;
-  device.sort("sort points", arrays, cloud.count, std::bit_width(static_cast<unsigned>(work.box_room)));
+  // The sort runs whatever the outcome. With equal keys it leaves the members of the tree before in their
+  // order.
+  device.for_each("leaf keys", {cloud.count}, [=] FARFIELD_DEVICE(int member) {
+    const int home = point_in[member];
+    arrays.keys[member] = status->boxes > 0 ? order.leaf_ranks[~(home < 0 ? home : fates[home])] : 0;
+    if (status->outcome != Outcome::bad_points) arrays.values[member] = member;
+  });
+  device.sort("sort points", arrays, cloud.count, std::bit_width(static_cast<unsigned>(leaf_room - 1)));
   device.for_each("store points", {cloud.count}, [=] FARFIELD_DEVICE(int slot) {
-    if (status->boxes == 0) return;
+    const int member = arrays.values[slot];
+    if (member_in != arrays.values) member_in[slot] = member;
+    if (status->boxes == 0 || status->leaves > leaf_room) return;
     if (slot < cloud.count - prefetch_distance) {
       cloud.coordinates.prefetch(3 * int64_t{arrays.values[slot + prefetch_distance]});
     }
+    const double position[] = {cloud(member, 0), cloud(member, 1), cloud(member, 2)};
     const int rank = arrays.keys[slot];
-    const int point = leaf_begin[rank] + (slot - boxes[order.boxes[rank]].points[kind].begin);
-    point_in[slot] = std::min(point, leaf_begin[rank + 1] - 1);
-    if (member_in != arrays.values) member_in[slot] = arrays.values[slot];
-    if (point >= leaf_begin[rank + 1]) return;
+    const int point = leaf_begin[rank] + (slot - boxes[order.leaves[rank]].points[kind].begin);
+    const int end = leaf_begin[rank + 1];
+    point_in[slot] = std::min(point, end - 1);
+    if (point >= end) return;
     FARFIELD_UNROLL
-    for (int axis = 0; axis < 3; ++axis) points.axis[axis][point] = cloud(arrays.values[slot], axis);
+    for (int axis = 0; axis < 3; ++axis) points.axis[axis][point] = position[axis];
   });
   return {points, 0, cloud.count, member_in, point_in};
 }

@@ -96,12 +96,24 @@ struct RootWork {
   RootCosts costs;
   int counts[density_cells];
   int keys[density_samples];
+
+  [[nodiscard]] FARFIELD_INLINE const Root& best() const {
+    int best = 0;
+    for (int rank = 1; rank < 3; ++rank) best = costs.of[rank] < costs.of[best] ? rank : best;
+    return candidates[best];
+  }
 };
 
-inline void choose_root(Device& device, const Clouds& clouds, const Bounds* bounds, int leaf_size,
-                        RootWork* work, Root* root) {
+/// Finds the candidates and their costs.
+inline void weigh_roots(Device& device, const Clouds& clouds, const Bounds* bounds, int leaf_size,
+                        RootWork* work) {
   const int samples = std::min(clouds.total(), density_samples);
-  device.for_each("sample density", {samples}, [=] FARFIELD_DEVICE(int sample) {
+  device.for_each("sample density", {samples + 3}, [=] FARFIELD_DEVICE(int sample) {
+    if (!bounds->are_good()) return;
+    if (sample >= samples) {
+      work->candidates[sample - samples] = candidate_root(*bounds, sample - samples);
+      return;
+    }
     const int point = sample_index(clouds.total(), sample, samples);
     int cell = 0;
     for (int axis = 0; axis < 3; ++axis) {
@@ -112,28 +124,19 @@ inline void choose_root(Device& device, const Clouds& clouds, const Bounds* boun
     work->keys[sample] = cell;
   });
   device.count_keys("count density", {samples}, work->keys, {density_cells}, work->counts);
-  device.for_each("candidate roots", {3},
-                  [=] FARFIELD_DEVICE(int rank) { work->candidates[rank] = candidate_root(*bounds, rank); });
 
-  const double points_for_sample =
-      static_cast<double>(std::max(clouds.of[0].count, clouds.of[1].count)) / samples;
-  const auto costs_of = [=] FARFIELD_DEVICE(int cell) {
-    const int count = work->counts[cell];
+  const double points_for_sample = static_cast<double>(clouds.most()) / samples;
+  const auto cost_of = [=] FARFIELD_DEVICE(int index) {
+    const int count = bounds->are_good() ? work->counts[index / 3] : 0;
+    if (count == 0) return RootCosts{};
     double points = count * points_for_sample;
     for (int axis = 0; axis < 3; ++axis) points *= bounds->high[axis] > bounds->low[axis] ? density_side : 1;
-    RootCosts costs;
-    for (int rank = 0; rank < 3 && count > 0; ++rank) {
-      costs.of[rank] = static_cast<int64_t>(1024.0 * count *
-                                            leaf_cost(*bounds, work->candidates[rank], points, leaf_size));
-    }
-    return costs;
+    const int rank = index % 3;
+    const auto cost =
+        static_cast<int64_t>(1024.0 * count * leaf_cost(*bounds, work->candidates[rank], points, leaf_size));
+    return RootCosts{{rank == 0 ? cost : 0, rank == 1 ? cost : 0, rank == 2 ? cost : 0}};
   };
-  device.reduce("root costs", density_cells, costs_of, &work->costs);
-  device.for_each("choose root", {1}, [=] FARFIELD_DEVICE(int /*index*/) {
-    int best = 0;
-    for (int rank = 1; rank < 3; ++rank) best = work->costs.of[rank] < work->costs.of[best] ? rank : best;
-    *root = work->candidates[best];
-  });
+  device.reduce("root costs", 3 * density_cells, cost_of, &work->costs, Weight::heavy);
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

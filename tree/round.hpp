@@ -31,6 +31,7 @@ struct Round {
   int cells = 0;
   int nodes = 0;
   int points[2] = {};    ///< How many of each kind the round looks at.
+  int suspects[2] = {};  ///< The same, if some open box has them all in one cell; else 0.
   int key_end = 0;       ///< The deepest level that the keys tell apart.
   double key_width = 0;  ///< Of a box on that level.
   double inverse_key_width = 0;
@@ -100,7 +101,7 @@ FARFIELD_INLINE int64_t place_along(double coordinate, DoubleDouble centre, cons
 /// What is known of an open box's points of one kind.
 struct Sameness {
   int witness = -1;  ///< Any one of them.
-  int differ = 0;    ///< Whether two have been seen apart.
+  int differ = 1;    ///< Whether two are in different cells, or have been seen apart.
 };
 
 /// The counts of a round.

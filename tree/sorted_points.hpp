@@ -37,21 +37,12 @@ class PointStorage {
   Buffer<double> axes_[3];
 };
 
-class SortStorage {
- public:
-  SortArrays reserve(Device& device, int count) {
-    return {arrays_[0].reserve(device, count), arrays_[1].reserve(device, count),
-            arrays_[2].reserve(device, count), arrays_[3].reserve(device, count)};
-  }
-
- private:
-  Buffer<int> arrays_[4];
-};
-
-/// The points as the caller ordered them, for a sum without a tree.
-inline SortedPoints copy_points(Device& device, const Cloud& cloud, PointStorage& storage) {
+/// The points as the caller ordered them, for a sum without a tree. With a bad point, nothing is copied.
+inline SortedPoints copy_points(Device& device, const Cloud& cloud, const Bounds* bounds,
+                                PointStorage& storage) {
   const PointArrays points = storage.reserve(device, cloud.count);
   device.for_each("copy points", {cloud.count}, [=] FARFIELD_DEVICE(int point) {
+    if (!bounds->are_good()) return;
     FARFIELD_UNROLL
     for (int axis = 0; axis < 3; ++axis) points.axis[axis][point] = cloud(point, axis);
   });

@@ -16,14 +16,16 @@ struct TreeRoom {
   int rounds = 0;
   int levels = 0;
   int boxes = 0;
+  int leaves = 0;
   int64_t entries[3] = {};  ///< Of each list in near_lists.hpp.
 };
 
-enum class Outcome : int { complete, needs_rounds, needs_levels, needs_boxes, too_deep };
+enum class Outcome : int { complete, needs_rounds, needs_levels, needs_boxes, too_deep, bad_points };
 
 struct TreeStatus {
   Outcome outcome = Outcome::complete;
   RootSize root;
+  int rounds = 0;
   int levels = 0;
   int boxes = 0;
   int leaves = 0;

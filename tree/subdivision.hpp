@@ -71,10 +71,17 @@ constexpr int cell_budget_for(int points, int leaf_size) {
 
 constexpr int most_nodes(int cells) { return cells + cells / 7 + 1; }
 
-/// The root is always open in the first round, even where it stays a leaf.
-inline void open_root(Device& device, const Subdivision& work) {
+/// The root is always open in the first round, even where it stays a leaf. With a bad point there is no round
+/// and no box, and so the build changes nothing of the tree before it.
+inline void open_root(Device& device, const Subdivision& work, const Bounds* bounds, const RootWork* roots) {
   device.for_each("open root", {1}, [=] FARFIELD_DEVICE(int /*index*/) {
     BuildState& state = *work.state;
+    if (!bounds->are_good()) {
+      state.status.outcome = Outcome::bad_points;
+      state.round = {};
+      return;
+    }
+    state.root = roots->best();
     state.status = {};
     state.status.root = state.root.size;
     state.status.boxes = state.status.levels = 1;
@@ -83,21 +90,34 @@ inline void open_root(Device& device, const Subdivision& work) {
     work.boxes[0] = {{{0, work.clouds.of[0].count}, {0, work.clouds.of[1].count}}};
     work.centres[0] = state.root.centre;
     work.open_boxes[0] = 0;
+    work.sameness[0][0] = work.sameness[1][0] = {};
   });
 }
 
-/// Notes whether an open box holds two different points. Each is compared with the one that came before it.
-FARFIELD_INLINE void compare_with_witness(const Cloud& cloud, int point, Sameness& sameness) {
-  const int other = atomic_exchange(&sameness.witness, point);
-  for (int axis = 0; axis < 3 && other >= 0; ++axis) {
-    if (cloud(point, axis) != cloud(other, axis)) atomic_max(&sameness.differ, 1);
-  }
+/// Finds out whether an open box whose points share a cell holds two different ones. Each is compared with a
+/// witness, and each witness with the one before it.
+inline void compare_suspects(Device& device, const Subdivision& work, int kind) {
+  const Cloud cloud = work.clouds.of[kind];
+  const Round* round = &work.state->round;
+  Sameness* all = work.sameness[kind];
+  const int* homes = work.homes[kind];
+  device.for_each("compare suspects", {cloud.count, &round->suspects[0] + kind},
+                  [=] FARFIELD_DEVICE(int point) {
+                    if (homes[point] < 0) return;
+                    Sameness& sameness = all[homes[point] >> 3 * round->span];
+                    if (atomic_load(&sameness.differ) != 0) return;
+                    int other = atomic_load(&sameness.witness);
+                    if (other < 0) other = atomic_exchange(&sameness.witness, point);
+                    for (int axis = 0; axis < 3 && other >= 0; ++axis) {
+                      if (cloud(point, axis) != cloud(other, axis)) atomic_store(&sameness.differ, 1);
+                    }
+                  });
 }
 
 /// Gives each point of an open box its cell, and the cells their bookmarks.
 inline void count_points(Device& device, const Subdivision& work, int kind, bool first_round) {
   const Cloud cloud = work.clouds.of[kind];
-  const BuildState* state = work.state;
+  BuildState* state = work.state;
   Sameness* sameness = work.sameness[kind];
   std::uint64_t* keys = work.keys[kind];
   int* homes = work.homes[kind];
@@ -108,9 +128,6 @@ inline void count_points(Device& device, const Subdivision& work, int kind, bool
   const Range points{cloud.count, &state->round.points[0] + kind};
   const Range cells{work.cell_budget, &state->round.cells};
 
-  device.for_each("forget witnesses",
-                  {most_open_boxes(work.clouds.total(), work.leaf_size), &state->round.open},
-                  [=] FARFIELD_DEVICE(int open) { sameness[open] = {}; });
   device.for_each("keys", points, [=] FARFIELD_DEVICE(int point) {
     const Round& round = state->round;
     // Whether a point is still in an open box is hard to predict, so most rounds do not branch on it.
@@ -129,12 +146,22 @@ inline void count_points(Device& device, const Subdivision& work, int kind, bool
     }
     const int cell = open << 3 * round.span | round.cell_of(keys[point]);
     homes[point] = (cell & ~settled) | ((home < 0 ? home : fate) & settled);
-    if ((atomic_load(&sameness[open].differ) | settled) == 0)
-      compare_with_witness(cloud, point, sameness[open]);
   });
   device.count_keys("count points", points, homes, cells, counts);
-  device.scan(
-      "cell bookmarks", cells, [=] FARFIELD_DEVICE(int cell) { return counts[cell]; }, work.bookmarks[kind]);
+  const Box* boxes = work.boxes;
+  const int leaf_size = work.leaf_size;
+  const auto count_in = [=] FARFIELD_DEVICE(int cell) {
+    const int count = counts[cell];
+    if (count <= leaf_size) return count;
+    const int open = cell >> 3 * state->round.span;
+    if (count == boxes[open_boxes[open]].points[kind].size()) {
+      sameness[open].differ = 0;
+      atomic_store(&state->round.suspects[kind], cloud.count);
+    }
+    return count;
+  };
+  device.scan("cell bookmarks", cells, count_in, work.bookmarks[kind]);
+  compare_suspects(device, work, kind);
 }
 
 /// Writes a new box, less its children.
@@ -215,7 +242,9 @@ inline void settle_cells(Device& device, const Subdivision& work) {
     const int rank = work.open_ranks[cell];
     const bool open = work.open_ranks[cell + 1] > rank;
     work.fates[cell] = open ? rank : ~box;
-    if (open) work.next_open_boxes[rank] = box;
+    if (!open) return;
+    work.next_open_boxes[rank] = box;
+    work.sameness[0][rank] = work.sameness[1][rank] = {};
   });
 }
 
@@ -233,15 +262,16 @@ inline void finish_round(Device& device, const Subdivision& work) {
       if (before < made) state.status.levels = round.level + depth + 1;
     }
     state.status.boxes += made;
+    ++state.status.rounds;
     const bool goes_on = state.status.outcome == Outcome::complete;
     state.round =
         work.planned(round.level + round.span, round.key_end, goes_on ? work.open_ranks[round.cells] : 0);
   });
 }
 
-/// Afterwards the status has the boxes and levels, or an outcome that says what was lacking and no boxes.
+/// From an open root. Afterwards the status has the boxes and levels, or an outcome that says what was
+/// lacking and no boxes.
 inline void subdivide(Device& device, Subdivision work, const TreeRoom& room) {
-  open_root(device, work);
   for (int round = 0; round < room.rounds; ++round) {
     for (int kind = 0; kind < work.clouds.kinds; ++kind) count_points(device, work, kind, round == 0);
     make_boxes(device, work);

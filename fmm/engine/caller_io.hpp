@@ -1,4 +1,6 @@
 // The engine's side of the caller's arrays: reaches them on any device, and refuses bad values by name.
+//
+// Each step only gives the device work. The one that checks it waits, unless something has since.
 #pragma once
 
 #include <cfloat>
@@ -28,6 +30,7 @@ inline std::vector<double> download_positions(Device& device, const SortedPoints
   return download(device, positions, size);
 }
 
+template <class Kernel, class Pair>
 class CallerIo {
  public:
   explicit CallerIo(Device& device) : device_(device) {}
@@ -35,85 +38,99 @@ class CallerIo {
   /// Valid until the next call of any kind.
   Clouds take_points(Numbers sources, const std::optional<Numbers>& targets) {
     const Cloud source_cloud{input(0, sources), static_cast<int>(sources.size / 3)};
-    if (!targets) return {{source_cloud, source_cloud}, 1};
-    return {{source_cloud, {input(1, *targets), static_cast<int>(targets->size / 3)}}, 2};
+    Clouds clouds{{source_cloud, source_cloud}, 1};
+    if (targets) clouds = {{source_cloud, {input(1, *targets), static_cast<int>(targets->size / 3)}}, 2};
+    find_bounds(device_, clouds, device_bounds_.reserve(device_, 1));
+    device_.fetch(&bounds_, device_bounds_.data());
+    return clouds;
   }
 
-  /// The bounds, which are also left at `device_bounds()`.
-  Bounds checked_bounds(const Clouds& clouds) {
-    find_bounds(device_, clouds, bounds_.reserve(device_, 1));
-    const Bounds bounds = read(device_, bounds_.data());
-    if (bounds.first_bad != INT_MAX) {
-      const bool target = bounds.first_bad >= clouds.of[0].count;
-      const int point = bounds.first_bad - (target ? clouds.of[0].count : 0);
-      for (int axis = 0; axis < 3; ++axis) {
-        const double value = element(clouds.of[target ? 1 : 0].coordinates, 3 * int64_t{point} + axis);
-        if (!(std::fabs(value) <= max_coordinate)) {
-          refuse_value(target ? "targets" : "sources", point, value, max_coordinate);
-        }
-      }
+  [[nodiscard]] const Bounds* device_bounds() const { return device_bounds_.data(); }
+
+  const Bounds& bounds() {
+    device_.wait();
+    return bounds_;
+  }
+
+  const Bounds& checked_bounds(const Clouds& clouds) {
+    if (bounds().are_good()) return bounds_;
+    const bool target = bounds_.first_bad >= clouds.of[0].count;
+    const int point = bounds_.first_bad - (target ? clouds.of[0].count : 0);
+    double value = 0;
+    for (int axis = 0; axis < 3 && std::fabs(value) <= max_coordinate; ++axis) {
+      value = element(clouds.of[target ? 1 : 0].coordinates, 3 * int64_t{point} + axis);
     }
-    return bounds;
+    refuse_value(target ? "targets" : "sources", point, value, max_coordinate);
   }
 
-  [[nodiscard]] const Bounds* device_bounds() const { return bounds_.data(); }
-
-  /// Sets the sum's charges, which it keeps in `room`, and their unit.
+  /// Sets the sum's charges, which it keeps in `room`.
   SlotCharges take_charges(Numbers charges, Buffer<double>& room, Sum& sum) {
-    const InputArray array = input(0, charges);
-    summarise_charges(device_, array, static_cast<int>(charges.size), charge_summary_.reserve(device_, 1));
-    const ChargeSummary summary = read(device_, charge_summary_.data());
-    if (summary.first_bad != INT_MAX) {
-      refuse_value("charges", summary.first_bad, element(array, summary.first_bad), DBL_MAX);
-    }
-    std::frexp(std::max(summary.most_positive, -summary.most_negative), &sum.charge_exponent);
-    sum.charges_fit_single = std::ldexp(summary.least_size, -sum.charge_exponent) > 0x1p-80;
-    sum.one_sign = summary.most_positive == 0 || summary.most_negative == 0;
-    const SlotCharges charge_in{array, sum.sources, Rescaling(-sum.charge_exponent)};
+    charges_ = input(0, charges);
+    Units* units = units_.reserve(device_, 1);
+    summarise_charges(device_, charges_, static_cast<int>(charges.size), &units->summary);
+    device_.fetch(&charge_summary_, &units->summary);
+    find_units<Kernel, Pair>(device_, sum.length_exponent, units);
+    const SlotCharges charge_in{charges_, sum.sources, &units->from_charges};
     gather_charges(device_, charge_in, stretches_, room.reserve(device_, sum.sources.count));
     sum.charges = room.data();
     return charge_in;
   }
 
-  template <class Kernel, class Pair>
+  const ChargeSummary& checked_charges() {
+    device_.wait();
+    if (const int bad = charge_summary_.first_bad; bad != INT_MAX)
+      refuse_value("charges", bad, element(charges_, bad), DBL_MAX);
+    return charge_summary_;
+  }
+
+  /// Once the charges are checked.
   CallerField take_field(Numbers potential, Numbers gradient, const Sum& sum) {
     const auto inverse = [&](int quantity) {
-      return Rescaling(-exponent_of<Pair>(sum, quantity), 1 / Kernel::factor);
+      return Rescaling(-exponent(sum, quantity), 1 / Kernel::factor);
     };
     return {sum.targets, {input(1, potential), input(2, gradient)}, {inverse(0), inverse(1)}};
   }
 
-  template <class Kernel, class Pair>
-  void give_results(const Sum& sum, const Results& results, double tolerance) {
-    constexpr int quantities = quantity_of(Pair::outputs - 1) + 1;
+  /// Into the caller's arrays, or where the device cannot reach those, into their stand-ins.
+  void write_results(const Sum& sum, const Results& results) {
     const std::size_t bytes = sum.targets.members * (results.single ? sizeof(float) : sizeof(double));
-    ResultArrays arrays{};
+    ResultArrays arrays{{}, units_.data()};
     for (int quantity = 0; quantity < quantities; ++quantity) {
       void* data = quantity == 0 ? staging_[1].to_write(device_, results.potential, bytes)
                                  : staging_[2].to_write(device_, results.gradient, 3 * bytes);
       arrays.of[quantity] = {data, results.single};
-      arrays.rescale[quantity] = Rescaling(exponent_of<Pair>(sum, quantity), Kernel::factor);
     }
-    scatter_results<Pair::outputs>(device_, sum, arrays, result_summary_.reserve(device_, 1));
-    for (int quantity = 0; quantity < quantities; ++quantity) staging_[1 + quantity].deliver(device_);
+    scatter_results<Pair::outputs>(device_, sum, arrays, device_result_summary_.reserve(device_, 1));
+    device_.fetch(&result_summary_, device_result_summary_.data());
+  }
 
-    const ResultSummary summary = read(device_, result_summary_.data());
+  void deliver_results() {
+    for (int quantity = 0; quantity < quantities; ++quantity) staging_[1 + quantity].deliver(device_);
+  }
+
+  void check_results(const Sum& sum, bool single, double tolerance) {
+    device_.wait();
     for (int quantity = 0; quantity < quantities; ++quantity) {
       const char* name = quantity == 0 ? "potential" : "gradient";
-      if (summary.first_overflow[quantity] != INT_MAX) {
-        refuse_overflow(name, summary.first_overflow[quantity], results.single);
-      }
+      if (const int first = result_summary_.first_overflow[quantity]; first != INT_MAX)
+        refuse_overflow(name, first, single);
       // Subnormal numbers are evenly spaced, so each target may be off by that spacing whatever its size.
-      const double spacing = results.single ? FLT_TRUE_MIN : DBL_TRUE_MIN;
-      const double largest =
-          std::ldexp(summary.largest[quantity] * Kernel::factor, exponent_of<Pair>(sum, quantity));
-      if (summary.largest[quantity] > 0 && largest < spacing / tolerance * std::sqrt(sum.targets.members)) {
-        refuse_underflow(name, results.single);
+      const double spacing = single ? FLT_TRUE_MIN : DBL_TRUE_MIN;
+      const double largest = result_summary_.largest[quantity];
+      if (largest > 0 && std::ldexp(largest * Kernel::factor, exponent(sum, quantity)) <
+                             spacing / tolerance * std::sqrt(sum.targets.members)) {
+        refuse_underflow(name, single);
       }
     }
   }
 
  private:
+  static constexpr int quantities = quantity_of(Pair::outputs - 1) + 1;
+
+  [[nodiscard]] int exponent(const Sum& sum, int quantity) const {
+    return exponent_of<Pair>(quantity, charge_summary_.exponent(), sum.length_exponent);
+  }
+
   InputArray input(int stage, Numbers numbers) {
     const std::size_t bytes = numbers.size * (numbers.single ? sizeof(float) : sizeof(double));
     return {staging_[stage].to_read(device_, numbers.data, bytes), numbers.single};
@@ -126,9 +143,13 @@ class CallerIo {
 
   Device& device_;
   Staging staging_[3];
-  Buffer<Bounds> bounds_;
-  Buffer<ChargeSummary> charge_summary_;
-  Buffer<ResultSummary> result_summary_;
+  InputArray charges_;
+  Bounds bounds_;
+  ChargeSummary charge_summary_;
+  ResultSummary result_summary_;
+  Buffer<Bounds> device_bounds_;
+  Buffer<Units> units_;
+  Buffer<ResultSummary> device_result_summary_;
   Buffer<double> stretches_;
 };
 

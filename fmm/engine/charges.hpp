@@ -21,6 +21,19 @@ struct ChargeSummary {
     return {std::max(a.most_positive, b.most_positive), std::min(a.most_negative, b.most_negative),
             std::min(a.least_size, b.least_size), std::min(a.first_bad, b.first_bad)};
   }
+
+  /// Of the sum's unit of charge.
+  [[nodiscard]] FARFIELD_ANYWHERE int exponent() const {
+    int exponent = 0;
+    std::frexp(std::max(most_positive, -most_negative), &exponent);
+    return exponent;
+  }
+
+  /// No two have opposite signs.
+  [[nodiscard]] bool one_sign() const { return most_positive == 0 || most_negative == 0; }
+
+  /// None is so far below the largest that a float would lose it.
+  [[nodiscard]] bool fit_single() const { return std::ldexp(least_size, -exponent()) > 0x1p-80; }
 };
 
 inline void summarise_charges(Device& device, InputArray charges, int count, ChargeSummary* summary) {
@@ -36,9 +49,9 @@ inline void summarise_charges(Device& device, InputArray charges, int count, Cha
 struct SlotCharges {
   InputArray charges;
   SortedPoints sources;
-  Rescaling rescale;
+  const Rescaling* rescale;
 
-  FARFIELD_INLINE double operator()(int slot) const { return rescale(charges[sources.member(slot)]); }
+  FARFIELD_INLINE double operator()(int slot) const { return (*rescale)(charges[sources.member(slot)]); }
 };
 
 /// The copies of one point are added up a stretch at a time, so that no thread has a long loop.

@@ -10,9 +10,9 @@
 namespace farfield::FARFIELD_BACKEND {
 
 inline std::shared_ptr<void> allocate_array(std::size_t bytes, int ordinal) {
-  const Device::Scope scope(ordinal);
+  const CurrentGpu current(ordinal);
   // Even an empty array has an address, which tells its device.
-  return {allocate_bytes(std::max<std::size_t>(bytes, 1)), free_bytes};
+  return {allocate_shareable(std::max<std::size_t>(bytes, 1)), free_bytes};
 }
 
 inline void copy_array(void* to, const void* from, std::size_t bytes, int ordinal) {

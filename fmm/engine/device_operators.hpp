@@ -65,6 +65,8 @@ class DeviceOperators {
                              reach(table.strips),
                              reach(table.inputs),
                              reach(table.values),
+                             reach(table.tiles),
+                             reach(table.layer_begin),
                              signs,
                              static_cast<int>(operators.signs.size() / 8)};
       }
@@ -73,7 +75,7 @@ class DeviceOperators {
 
     OperatorView<Real> view;
     Buffer<double> proxy_axes[3];
-    Staging arrays[2 + 6 * translation_count];
+    Staging arrays[2 + 8 * translation_count];
   };
 
   Copy copies_[2];

@@ -21,59 +21,65 @@ class KernelEngine final : public Engine {
       : job_(job), settings_(settings), device_(settings), io_(device_) {}
 
   void set_points(Numbers sources, std::optional<Numbers> targets) override {
-    const Device::Scope scope(device_);
-    spare_log_.clear();
-    spare_log_.start(device_, "tree");
-    const Clouds clouds = io_.take_points(sources, targets);
-    const Bounds bounds = io_.checked_bounds(clouds);
-
-    size_.reset();
-    std::swap(points_log_, spare_log_);
-    evaluate_log_.clear();
+    const Device::Scope scope(device_, "farfield set_points");
     const Size size{sources.size / 3, targets.value_or(sources).size / 3, targets.has_value()};
-    tree_ = nullptr;
-    degree_ = passes_ = 0;
+    log_.clear();
+    log_.start(device_, "tree");
+    const Clouds clouds = io_.take_points(sources, targets);
+    // With the same counts no buffer moves, and the device itself holds back from bad points.
+    if (!Device::runs_behind || size_ != size) io_.checked_bounds(clouds);
+
+    const std::optional<Size> earlier = std::exchange(size_, std::nullopt);
+    store_points(clouds, size);
+    if (!io_.bounds().are_good()) size_ = earlier;
+    measure_in(io_.checked_bounds(clouds), sum_);
     single_positions_ = sources.single && targets.value_or(sources).single;
-    sum_.separate = size.separate;
-    measure_in(bounds, sum_);
-    if (method_for(job_, size, tuning) == Method::fmm) {
-      field_.reserve(device_, Pair::outputs * size.targets);  // Or it would grow twice.
-      tree_ = &octree_.build(device_, clouds, io_.device_bounds(),
-                             {leaf_size_for(job_, size, tuning), proxy_limit_for(job_)});
-      sum_.sources = tree_->points[source_kind];
-      sum_.targets = tree_->points[target_kind];
-    } else {
-      sum_.sources = copy_points(device_, clouds.of[source_kind], octree_.point_storage[source_kind]);
-      sum_.targets = size.separate
-                         ? copy_points(device_, clouds.of[target_kind], octree_.point_storage[target_kind])
-                         : sum_.sources;
-      device_.wait();
-    }
-    points_log_.finish(device_);
+    std::swap(points_log_, log_);
+    evaluate_log_.clear();
+    degree_ = passes_ = 0;
     size_ = size;
   }
 
+  /// On a GPU, the whole call is launched before the host knows anything of the charges or the result's
+  /// error. It is waited for once, unless the charges need another precision or the guard has doubts.
   void evaluate(Numbers charges, Results results) override {
-    const Device::Scope scope(device_);
+    const Device::Scope scope(device_, "farfield evaluate");
+    log_.clear();
     evaluate_log_.clear();
-    evaluate_log_.start(device_, "input");
+    log_.start(device_, "input");
     const SlotCharges charge_in = io_.take_charges(charges, charges_, sum_);
     sum_.field = field_.reserve(device_, int64_t{Pair::outputs} * sum_.targets.count);
-    degree_ = passes_ = 0;
-    if (tree_ == nullptr || !sum_by_multipoles(charge_in)) sum_directly();
-    evaluate_log_.start(device_, "output");
-    io_.give_results<Kernel, Pair>(sum_, results, job_.tolerance);
-    evaluate_log_.finish(device_);
+    const bool ahead = Device::runs_behind && can_run_ahead(charges, results);
+    if (!ahead) charges_fit_single_ = io_.checked_charges().fit_single();
+    for (;;) {
+      degree_ = passes_ = 0;
+      tree_ != nullptr ? start_multipoles(job_, charge_in) : sum_directly();
+      if (ahead) write_results(results);
+      log_.finish(device_);
+      if (io_.checked_charges().fit_single() == charges_fit_single_) break;
+      charges_fit_single_ = !charges_fit_single_;
+    }
+
+    if (tree_ != nullptr && job_.degree == 0 && !meet_tolerance(charge_in)) sum_directly();
+    if (!ahead || passes_ > 1) write_results(results);
+    log_.start(device_, "output");
+    io_.deliver_results();
+    log_.finish(device_);
+    io_.check_results(sum_, results.single, job_.tolerance);
+    std::swap(evaluate_log_, log_);
+    warm_ = true;
   }
 
   double check(Numbers potential, Numbers gradient, Numbers charges, int samples) override {
-    const Device::Scope scope(device_);
+    const Device::Scope scope(device_, "farfield check");
     const SlotCharges charge_in = io_.take_charges(charges, charges_, sum_);
+    io_.checked_charges();
     if (sum_.targets.count == 0) return 0;
     Probes<Kernel, Pair>& probes = guard_.probes;
-    const CallerField field = io_.take_field<Kernel, Pair>(potential, gradient, sum_);
+    const CallerField field = io_.take_field(potential, gradient, sum_);
     probes.survey(device_, field);
-    probes.compare(device_, sum_, charge_in, field, samples, {Accuracy::full});
+    probes.start(device_, sum_, charge_in, field, samples, {Accuracy::full});
+    probes.finish(device_, field);
     double worst = 0;
     for (int quantity = 0; quantity < probes.quantities; ++quantity) {
       const double size = probes.estimate(probes.sizes()[quantity], probes.all());
@@ -92,6 +98,8 @@ class KernelEngine final : public Engine {
 
   [[nodiscard]] Stats stats() const override {
     Stats stats;
+    stats.bytes = device_.bytes;
+    if (!size_) return stats;
     stats.method = tree_ != nullptr && (passes_ == 0 || degree_ > 0) ? "fmm" : "direct";
     if (passes_ > 0) stats.precision = is_single(accuracy_) ? "single" : "double";
     stats.degree = degree_;
@@ -101,7 +109,6 @@ class KernelEngine final : public Engine {
       stats.boxes = tree_->status.boxes;
       stats.leaves = tree_->status.leaves;
     }
-    stats.bytes = device_.bytes;
     const Workload work = workload();
     stats.pairs = work.pairs;
     stats.translation_flops = work.flops;
@@ -116,21 +123,68 @@ class KernelEngine final : public Engine {
   /// A direct sum that nobody asked for may take some seconds, but not hours.
   static constexpr double most_pairs_in_place = 1e10;
 
-  /// Returns false where even the highest degree misses the tolerance, and a direct sum can take its place.
-  bool sum_by_multipoles(const SlotCharges& charge_in) {
-    for (Job aim = job_;;) {
-      run_passes(
-          widened(recipe_for(aim), sum_.charges_fit_single, tree_->status.levels, tree_->status.widest_gap));
-      if (job_.degree > 0) return true;
-      evaluate_log_.start(device_, "guard");
-      const auto shortfall_in = [&](const PairPrecision& precision) {
-        return guard_.shortfall(device_, sum_, charge_in, job_.tolerance, degree_, precision);
-      };
-      // Quick probes can pass a result but not fail it: where the field cancels, they see their own rounding.
-      const std::optional<PairPrecision> quick =
-          quick_probes(job_, sum_.charges_fit_single, tree_->status.levels);
-      if (quick && passes_ == 1 && shortfall_in(*quick) <= 1) return true;
-      const double shortfall = shortfall_in({direct_accuracy(job_.tolerance, false)});
+  void store_points(const Clouds& clouds, const Size& size) {
+    const Bounds* bounds = io_.device_bounds();
+    tree_ = nullptr;
+    sum_.separate = size.separate;
+    if (method_for(job_, size, tuning) == Method::fmm) {
+      field_.reserve(device_, Pair::outputs * size.targets);  // Or it would grow twice.
+      const TreeShape shape{leaf_size_for(job_, size, tuning), proxy_limit_for(job_, tuning)};
+      tree_ = &octree_.build(device_, clouds, bounds, shape, [&] { log_.finish(device_); });
+      sum_.sources = tree_->points[source_kind];
+      sum_.targets = tree_->points[target_kind];
+      return;
+    }
+    const auto copy = [&](Kind kind) {
+      return copy_points(device_, clouds.of[kind], bounds, octree_.point_storage[kind]);
+    };
+    sum_.sources = copy(source_kind);
+    sum_.targets = size.separate ? copy(target_kind) : sum_.sources;
+    log_.finish(device_);
+  }
+
+  /// Not where bad charges would be refused only after long work, or where the results overwrite the charges,
+  /// which the guard may need again.
+  [[nodiscard]] bool can_run_ahead(Numbers charges, const Results& results) const {
+    const double pairs = static_cast<double>(sum_.sources.count) * sum_.targets.count;
+    const auto overlaps = [&](const void* result, std::size_t numbers) {
+      const auto start = [](const void* data) { return reinterpret_cast<std::uintptr_t>(data); };
+      return start(result) < start(charges.data) + charges.size * (charges.single ? 4 : 8) &&
+             start(charges.data) < start(result) + numbers * (results.single ? 4 : 8);
+    };
+    const std::size_t targets = sum_.targets.members;
+    return warm_ && (tree_ != nullptr || pairs <= tuning.pairs_between_waits) &&
+           !overlaps(results.potential, targets) && !overlaps(results.gradient, Gradient ? 3 * targets : 0);
+  }
+
+  /// Quick probes can pass a result but not fail it: where the field cancels, they see their own rounding.
+  [[nodiscard]] std::optional<PairPrecision> quick_precision() const {
+    return passes_ == 1 ? quick_probes(job_, charges_fit_single_, tree_->status.levels, tree_->status.leaves)
+                        : std::nullopt;
+  }
+
+  void start_guard(const SlotCharges& charge_in, const std::optional<PairPrecision>& quick) {
+    log_.start(device_, "guard");
+    guard_.start(device_, sum_, charge_in, degree_,
+                 quick.value_or(PairPrecision{direct_accuracy(job_.tolerance, false)}));
+  }
+
+  void start_multipoles(const Job& aim, const SlotCharges& charge_in) {
+    run_passes(widened(recipe_for(aim), charges_fit_single_, tree_->status.levels, tree_->status.widest_gap));
+    if (job_.degree == 0) start_guard(charge_in, quick_precision());
+  }
+
+  /// Repeats the passes until the guard is content. Returns false where even the highest degree misses the
+  /// tolerance, and a direct sum can take its place.
+  bool meet_tolerance(const SlotCharges& charge_in) {
+    const bool one_sign = io_.checked_charges().one_sign();
+    for (Job aim = job_;; start_multipoles(aim, charge_in)) {
+      log_.start(device_, "guard");
+      double shortfall = guard_.shortfall(device_, sum_, one_sign, job_.tolerance);
+      if (!(shortfall <= 1) && quick_precision()) {
+        start_guard(charge_in, {});
+        shortfall = guard_.shortfall(device_, sum_, one_sign, job_.tolerance);
+      }
       // No degree mends an overflow, which is reported with the results.
       if (shortfall <= 1 || std::isinf(shortfall)) return true;
       if (degree_ == max_degree) {
@@ -142,22 +196,24 @@ class KernelEngine final : public Engine {
     }
   }
 
+  void write_results(const Results& results) {
+    log_.start(device_, "output");
+    io_.write_results(sum_, results);
+  }
+
   void run_passes(const Recipe& recipe) {
-    evaluate_log_.start(device_, "operators");
+    log_.start(device_, "operators");
     if (is_single(recipe.accuracy)) {
-      Passes<Kernel, Pair, float>(device_, evaluate_log_, single_storage_, *tree_, sum_, recipe, settings_)
-          .run();
+      Passes<Kernel, Pair, float>(device_, log_, single_storage_, *tree_, sum_, recipe, settings_).run();
     } else {
-      Passes<Kernel, Pair, double>(device_, evaluate_log_, double_storage_, *tree_, sum_, recipe, settings_)
-          .run();
+      Passes<Kernel, Pair, double>(device_, log_, double_storage_, *tree_, sum_, recipe, settings_).run();
     }
     note_pass(recipe.degree, recipe.accuracy);
   }
 
   void sum_directly() {
-    evaluate_log_.start(device_, "p2p");
-    const PairPrecision precision{
-        direct_accuracy(job_.tolerance, single_positions_ && sum_.charges_fit_single)};
+    log_.start(device_, "p2p");
+    const PairPrecision precision{direct_accuracy(job_.tolerance, single_positions_ && charges_fit_single_)};
     direct_.run<Pair>(device_, sum_, precision);
     note_pass(0, precision.accuracy);
   }
@@ -181,7 +237,7 @@ class KernelEngine final : public Engine {
   Job job_;
   DeviceSettings settings_;
   Device device_;  // Before everything that holds its memory.
-  CallerIo io_;
+  CallerIo<Kernel, Pair> io_;
   Octree octree_;
   DirectSum direct_;
   Guard<Kernel, Pair> guard_;
@@ -190,13 +246,15 @@ class KernelEngine final : public Engine {
   Buffer<double>& charges_ = octree_.spare[0];
   Buffer<double>& field_ = octree_.spare[1];
   PhaseLog points_log_;
-  PhaseLog spare_log_;  ///< Times `set_points` until the points are accepted.
+  PhaseLog log_;  ///< Times a call until it has succeeded.
   PhaseLog evaluate_log_;
 
   std::optional<Size> size_;
   Sum sum_;
   const Tree* tree_ = nullptr;
   bool single_positions_ = false;
+  bool charges_fit_single_ = true;  ///< In the latest sum.
+  bool warm_ = false;               ///< A sum has succeeded, so its operators are made.
   int degree_ = 0;
   int passes_ = 0;
   Accuracy accuracy_ = Accuracy::full;

@@ -45,38 +45,46 @@ inline void square_charges(Device& device, const Sum& sum, ChargeSquares* square
 template <class Kernel, class Pair>
 class Guard {
  public:
-  /// By what factor the sum's field misses `tolerance`: at most 1 where it does not, and infinite where the
-  /// field is not finite.
-  double shortfall(Device& device, const Sum& sum, const SlotCharges& charge_in, double tolerance, int degree,
-                   const PairPrecision& precision) {
+  /// Gives the device the first comparison, which settles most sums.
+  void start(Device& device, const Sum& sum, const SlotCharges& charge_in, int degree,
+             const PairPrecision& precision) {
     const StoredField field{sum.targets, sum.field};
-    const int samples = std::min(sum.targets.members, norm_samples);
-    square_sample<Pair::outputs>(device, field, samples, &record_.reserve(device, 1)->sampled_field);
-    square_charges(device, sum, &record_.data()->charges);
+    square_sample<Pair::outputs>(device, field, samples_of(sum),
+                                 &device_record_.reserve(device, 1)->sampled_field);
+    square_charges(device, sum, &device_record_.data()->charges);
+    device.fetch(&record_, device_record_.data());
     probes.survey(device, field);
-    const GuardRecord record = read(device, record_.data());
+    // The higher the degree, the fewer targets carry most of the error, and the less a probe costs beside it.
+    few_ = std::max(32, degree * degree / 4);
+    probes.start(device, sum, charge_in, field, few_, precision);
+  }
+
+  /// After `start`: by what factor the sum's field misses `tolerance`. That is at most 1 where it does not,
+  /// and infinite where the field is not finite.
+  double shortfall(Device& device, const Sum& sum, bool one_sign, double tolerance) {
+    const StoredField field{sum.targets, sum.field};
+    probes.finish(device, field);
     for (int quantity = 0; quantity < 2; ++quantity) {
-      sampled_size_[quantity] = std::sqrt(record.sampled_field.of[quantity] / samples);
+      sampled_size_[quantity] = std::sqrt(record_.sampled_field.of[quantity] / samples_of(sum));
     }
 
     // Where a few charges or targets stand out, errors do not average, and a sample is a poorer guide.
-    bool poor_guide = record.charges.sum < 20 * record.charges.largest;
-    own_weight_ = sum.one_sign || poor_guide ? 1 : 0.5;
+    bool poor_guide = record_.charges.sum < 20 * record_.charges.largest;
+    own_weight_ = one_sign || poor_guide ? 1 : 0.5;
+    const int few = few_;
+    const int many = std::max(256, 2 * few);
     const auto shares_at = [&](int count, double pass) {
-      probes.compare(device, sum, charge_in, field, count, precision);
+      if (count > few) probes.repeat(device, field, count);
       const Errors found =
-          errors(device, sum.one_sign, pass * tolerance, (poor_guide ? pass : settled_pass) * tolerance);
+          errors(device, one_sign, pass * tolerance, (poor_guide ? pass : settled_pass) * tolerance);
       return Errors{found.all / tolerance, found.prominent / tolerance, found.own / tolerance};
     };
-    // The higher the degree, the fewer targets carry most of the error, and the less a probe costs beside it.
-    const int few = std::max(32, degree * degree / 4);
-    const int many = std::max(256, 2 * few);
     if (!poor_guide) {
       const Errors first = shares_at(few, clear_pass);
       poor_guide = first.prominent > clear_pass / 4;
       // Separate targets may have no near field to outweigh the far field's error, and so few probes see only
       // the edge of a bad hundredth of them.
-      const bool lone_targets = sum.separate && sum.one_sign && first.own > clear_pass / 4;
+      const bool lone_targets = sum.separate && one_sign && first.own > clear_pass / 4;
       const bool plain = !poor_guide && !lone_targets;
       if (first.all > clear_miss || (plain && first.all <= clear_pass)) return first.all / settled_pass;
       if (plain && first.all <= fair_pass && 3 * few < many) {
@@ -101,6 +109,8 @@ class Guard {
   /// A few close pairs can make up most of a gradient's norm. The even probes must also pass against the norm
   /// of a sample this large, which misses those pairs, so that the other targets are right too.
   static constexpr int norm_samples = 256;
+
+  static int samples_of(const Sum& sum) { return std::min(sum.targets.members, norm_samples); }
 
   struct Errors {
     double all = 0;
@@ -158,7 +168,9 @@ class Guard {
     return ratios[set_aside];
   }
 
-  Buffer<GuardRecord> record_;
+  Buffer<GuardRecord> device_record_;
+  GuardRecord record_;
+  int few_ = 0;
   double sampled_size_[2] = {};
   double own_weight_ = 1;  ///< Less where nothing is promised of a single target, and no charge dominates.
 };

@@ -1,4 +1,4 @@
-// P2M and L2P, for a team of SIMD lanes or a warp. Both work in the plain harmonics.
+// P2M and L2P, for a team of lanes. Both work in the plain harmonics.
 #pragma once
 
 #include "fmm/engine/sum.hpp"
@@ -32,16 +32,16 @@ struct Unchanged {
 
 template <class Real, class Basis>
 struct SumMoments : LeafPass<Real, Basis> {
-  FARFIELD_INLINE void operator()(int rank, const Team<Real>& team) const {
+  FARFIELD_INLINE void operator()(int rank, Team<Real>& team) const {
     using Values = typename Team<Real>::Values;
-    constexpr int packs = 2;
+    constexpr int packs = Team<Real>::packs;
     const int leaf = this->leaves[rank];
     const Run sources = this->tree.boxes[leaf].points[source_kind];
-    if (sources.size() == 0) return;
+    if (!team.any_team(sources.size() > 0)) return;
     const Frame frame = this->unit_frame(leaf);
     Real* row = this->rows + int64_t{leaf} * this->row_length;
     team.start_row(row, this->row_length);
-    for (int first = sources.begin; first < sources.end; first += packs * team.width) {
+    for (int first = sources.begin; team.any_team(first < sources.end); first += packs * team.width) {
       Values position[3][packs];
       Values charge[packs];
       FARFIELD_UNROLL
@@ -62,12 +62,16 @@ struct SumMoments : LeafPass<Real, Basis> {
 
 template <class Real, class Basis, class Pair>
 struct SumSeries : LeafPass<Real, Basis> {
-  FARFIELD_INLINE void operator()(int rank, const Team<Real>& team) const {
+  FARFIELD_INLINE void operator()(int rank, Team<Real>& team) const {
     using Values = typename Team<Real>::Values;
     const int leaf = this->leaves[rank];
     const Run targets = this->tree.boxes[leaf].points[target_kind];
     const Frame frame = this->unit_frame(leaf);
-    const double gain = this->sum.gain(frame);
+    double gains[Pair::outputs];
+    FARFIELD_UNROLL
+    for (int output = 0; output < Pair::outputs; ++output) {
+      gains[output] = integer_power(this->sum.gain(frame), Pair::length_power(output));
+    }
     const PointArrays& points = this->sum.targets.points;
     for (Run run = targets; run.size() > 0; run.begin += team.width) {
       Values field[Pair::outputs];
@@ -75,11 +79,7 @@ struct SumSeries : LeafPass<Real, Basis> {
                          team.read(points.axis[0], run, frame.along(0)),
                          team.read(points.axis[1], run, frame.along(1)),
                          team.read(points.axis[2], run, frame.along(2)), field);
-      FARFIELD_UNROLL
-      for (int output = 0; output < Pair::outputs; ++output) {
-        team.add(this->sum.field + int64_t{output} * this->sum.targets.count, run, field[output],
-                 integer_power(gain, Pair::length_power(output)));
-      }
+      team.add(this->sum.field, this->sum.targets.count, run, field, gains);
     }
   }
 };

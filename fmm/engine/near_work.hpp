@@ -9,6 +9,8 @@ namespace farfield::FARFIELD_BACKEND {
 /// What the three kinds of near work share. Item `i` is box `listed[i]`, and has row `i` of the list.
 template <class Charge, class Result, class Entry>
 struct ListedWork : PairArrays<Charge, Result> {
+  static constexpr bool even = false;
+
   TreeView tree;
   const int* listed = nullptr;
   List<Entry> list;

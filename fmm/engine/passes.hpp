@@ -31,9 +31,9 @@ class Passes {
         sum_(sum),
         recipe_(recipe),
         operators_(storage.operators.of_degree(device, recipe.degree, settings)),
-        multipoles_(rows(storage.multipoles, tree.status.boxes, operators_.row_length)),
-        locals_(rows(storage.locals, tree.status.boxes, operators_.row_length)),
-        proxies_(rows(storage.proxies, uses_proxies() ? tree.status.heavy_boxes : 0,
+        multipoles_(rows(storage.multipoles, Tree::limit_for(tree.status.boxes), operators_.row_length)),
+        locals_(rows(storage.locals, Tree::limit_for(tree.status.boxes), operators_.row_length)),
+        proxies_(rows(storage.proxies, uses_proxies() ? tree.all_heavy_boxes().limit : 0,
                       operators_.proxy_row_length)) {}
 
   /// Sets the sum's field. The boxes of levels 0 and 1 all touch, so expansions start at level 2.
@@ -61,11 +61,11 @@ class Passes {
     log_.start(device_, "p2m");
     const Rows& moments = locals_;  // Not in use yet.
     clear(moments);
-    for_each_team<Real>(device_, "P2M", tree_.status.leaves, moments.length,
+    for_each_team<Real>(device_, "P2M", tree_.all_leaves(), moments.length,
                         SumMoments<Real, Basis>{leaf_pass(moments)});
     clear(multipoles_);
-    translate(harmonics_to_multipole, Route::in_place, tree_.leaves, {tree_.status.leaves}, source_kind,
-              moments, multipoles_);
+    translate(harmonics_to_multipole, Route::in_place, tree_.leaves, tree_.all_leaves(), source_kind, moments,
+              multipoles_);
   }
 
   void merge_multipoles(int level) {
@@ -77,17 +77,18 @@ class Passes {
   void translate_far_boxes() {
     log_.start(device_, "m2l");
     clear(locals_);
-    translate(multipole_to_local, Route::from_far, tree_.branches, {tree_.status.branches}, target_kind,
+    translate(multipole_to_local, Route::from_far, tree_.branches, tree_.all_branches(), target_kind,
               multipoles_, locals_);
   }
 
   void add_near_field() {
     log_.start(device_, "p2p");
     device_.clear(sum_.field, int64_t{Pair::outputs} * sum_.targets.count);
-    auto work = listed_work<NearWork>(tree_.leaves, tree_.status.leaves, tree_.lists.direct);
+    auto work = listed_work<NearWork>(tree_.leaves, tree_.all_leaves(), tree_.lists.direct);
     work.charges = sum_.charges;
     work.field = sum_.field;
     work.close_distance = recipe_.close_distance;
+    work.target_reach = tree_.view.root.mantissa;
     work.mutual = !sum_.separate;
     sum_pairs<Pair, Real>(device_, "P2P", work, recipe_.accuracy);
   }
@@ -95,14 +96,14 @@ class Passes {
   void meet_unequal_boxes() {
     log_.start(device_, "proxies");
     const NearLists& lists = tree_.lists;
-    const Range heavy{tree_.status.heavy_boxes};
+    const Range heavy = tree_.all_heavy_boxes();
     // Proxy charges cancel each other in part, which a bare estimate of `1 / r` would spoil.
     const Accuracy accuracy = std::max(recipe_.accuracy, Accuracy::single);
 
     clear(proxies_);
     translate(multipole_to_proxies, Route::to_listed, lists.heavy_boxes, heavy, source_kind, multipoles_,
               proxies_);
-    auto from = listed_work<FromProxiesWork<Real>>(tree_.leaves, tree_.status.leaves, lists.from_proxies);
+    auto from = listed_work<FromProxiesWork<Real>>(tree_.leaves, tree_.all_leaves(), lists.from_proxies);
     from.sources = operators_.proxies;
     from.charges = proxies_.data;
     from.field = sum_.field;
@@ -110,7 +111,7 @@ class Passes {
     sum_pairs<Pair, Real>(device_, "M2P", from, accuracy);
 
     clear(proxies_);
-    auto to = listed_work<ToProxiesWork<Real>>(lists.heavy_boxes, heavy.limit, lists.to_proxies);
+    auto to = listed_work<ToProxiesWork<Real>>(lists.heavy_boxes, heavy, lists.to_proxies);
     to.targets = operators_.proxies;
     to.charges = sum_.charges;
     to.field = proxies_.data;
@@ -128,16 +129,17 @@ class Passes {
     log_.start(device_, "l2p");
     const Rows& coefficients = multipoles_;  // No longer in use.
     clear(coefficients);
-    translate(local_to_harmonics, Route::in_place, tree_.leaves, {tree_.status.leaves}, target_kind, locals_,
+    translate(local_to_harmonics, Route::in_place, tree_.leaves, tree_.all_leaves(), target_kind, locals_,
               coefficients);
-    for_each_team<Real>(device_, "L2P", tree_.status.leaves, 0,
+    for_each_team<Real>(device_, "L2P", tree_.all_leaves(), 0,
                         SumSeries<Real, Basis, Pair>{leaf_pass(coefficients)});
   }
 
   [[nodiscard]] bool uses_proxies() const { return tree_.status.entries[1] + tree_.status.entries[2] > 0; }
 
+  /// With one more, which stays zero.
   Rows rows(Buffer<Real>& buffer, int count, int length) {
-    return {buffer.reserve(device_, int64_t{count} * length), count, length};
+    return {buffer.reserve(device_, int64_t{count + 1} * length), count + 1, length};
   }
 
   void clear(const Rows& rows) { device_.clear(rows.data, int64_t{rows.count} * rows.length); }
@@ -145,9 +147,12 @@ class Passes {
   void translate(Translation translation, Route route, const int* listed, Range groups, Kind needed,
                  const Rows& from, const Rows& to) {
     const ProductArrays<Real> arrays{
-        operators_.tables[translation], groups, from.data, from.length, to.data, to.length};
+        operators_.tables[translation], groups, from.data, from.length, from.count - 1, to.data, to.length};
+    // The others cost little, and their rounding would add up from level to level.
+    const Accuracy least = translation == multipole_to_local ? Accuracy::rough : Accuracy::single;
     add_products<Real>(device_, "translation",
-                       TranslationWork<Real>{arrays, route, tree_.view, listed, needed});
+                       TranslationWork<Real>{arrays, route, tree_.view, listed, needed},
+                       std::max(recipe_.accuracy, least));
   }
 
   [[nodiscard]] LeafPass<Real, Basis> leaf_pass(const Rows& rows) const {
@@ -157,12 +162,12 @@ class Passes {
 
   /// Between the sum's own sources and targets, until told otherwise.
   template <class Work, class Entry>
-  Work listed_work(const int* listed, int count, const List<Entry>& list) const {
+  Work listed_work(const int* listed, Range items, const List<Entry>& list) const {
     Work work;
     work.sources = sum_.sources.points;
     work.targets = sum_.targets.points;
     work.field_stride = sum_.targets.count;
-    work.items = count;
+    work.items = items;
     work.tree = tree_.view;
     work.listed = listed;
     work.list = list;

@@ -7,7 +7,6 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "fmm/engine/results.hpp"
 #include "kernels/transfer.hpp"
@@ -75,6 +74,14 @@ struct Prominence {
   int picks[ranks][most_picks];
   int dominant_count;
 
+  /// How many of a rank's first `buckets` hold a pick.
+  [[nodiscard]] FARFIELD_INLINE int picks_among(int rank, int buckets) const {
+    int count = 0;
+    for (int bucket = 0; bucket < buckets && counts[rank] > 0; ++bucket)
+      count += picks[rank][bucket] != 0 ? 1 : 0;
+    return count;
+  }
+
   [[nodiscard]] constexpr bool is_dominant(const Squares& squares) const {
     return squares.of[0] * dominant_parts > total.of[0] || squares.of[1] * dominant_parts > total.of[1];
   }
@@ -114,40 +121,64 @@ void find_prominent(Device& device, const AnyField& field, Prominence* found, in
   });
 }
 
-struct ProbeChoice {
-  std::vector<int> slots;
-  std::vector<double> weights;  ///< The share of all targets that each stands for.
-  int even = 0;                 ///< The first so many are evenly spread.
-  int sampled = 0;              ///< Those and the ranks' picks. The rest dominate.
+/// The first probes are evenly spread, the ranks' picks follow, and the rest dominate.
+struct ProbeCounts {
+  int sampled = 0;  ///< Even probes and picks.
+  int all = 0;
 };
 
-/// `even` evenly spread probes, an eighth as many for each rank, and all that dominate.
-inline ProbeChoice choose_probes(const Prominence& prominence, const std::vector<int>& dominant, int slots,
-                                 int even) {
-  ProbeChoice choice;
-  choice.even = std::min(even, slots);
-  for (int probe = 0; probe < choice.even; ++probe) {
-    choice.slots.push_back(sample_index(slots, probe, choice.even));
+/// `even` evenly spread probes, an eighth as many for each rank, and all that dominate, up to
+/// `dominant_room`.
+struct ProbeRule {
+  int even = 0;
+  int dominant_room = 0;
+
+  [[nodiscard]] constexpr int for_rank() const {
+    return std::min(divide_up(even, 8), +Prominence::most_picks);
   }
-  choice.weights.assign(choice.even, 1.0 / choice.even);
-  for (int rank = 0; rank < Prominence::ranks && choice.even < slots; ++rank) {
-    int picked = 0;
-    for (const int pick : prominence.picks[rank]) {
-      if (pick == 0 || picked == divide_up(even, 8)) continue;
-      choice.slots.push_back(static_cast<int>((pick - 1) * Prominence::unshuffle & Prominence::slot_bits));
-      ++picked;
+  [[nodiscard]] constexpr int room() const { return even + Prominence::ranks * for_rank() + dominant_room; }
+};
+
+/// Calls `place(probe, slot, weight)` for each probe. Its weight is the share of all targets that it stands
+/// for.
+template <int Outputs, class AnyField, class Place>
+void choose_probes(Device& device, const AnyField& field, const Prominence* found, const int* dominant,
+                   ProbeRule rule, ProbeCounts* counts, const Place& place) {
+  constexpr int buckets = Prominence::ranks * Prominence::most_picks;
+  const int slots = field.targets.members;
+  const bool every_slot = rule.even == slots;
+  const auto choose = [=] FARFIELD_DEVICE(int index) {
+    const auto before_rank = [&](int end) {
+      int probes = rule.even;
+      for (int rank = 0; rank < end; ++rank)
+        probes += std::min(found->picks_among(rank, Prominence::most_picks), rule.for_rank());
+      return probes;
+    };
+    const int dominants = std::min(found->dominant_count, rule.dominant_room);
+    if (index == 0) {
+      const int sampled = every_slot ? slots : before_rank(Prominence::ranks);
+      *counts = {sampled, every_slot ? slots : sampled + dominants};
+    } else if (--index < rule.even) {
+      // An even probe that falls on a target which stands out is not counted: that rank has its own.
+      const int slot = sample_index(slots, index, rule.even);
+      const bool counted = every_slot || found->rank_of(squares_at<Outputs>(field, slot), slots) < 0;
+      place(index, slot, counted ? 1.0 / rule.even : 0);
+    } else if ((index -= rule.even) < buckets) {
+      const int rank = index / Prominence::most_picks;
+      const int pick = found->picks[rank][index % Prominence::most_picks];
+      const int earlier =
+          pick == 0 ? rule.for_rank() : found->picks_among(rank, index % Prominence::most_picks);
+      if (earlier >= rule.for_rank()) return;
+      const int first = before_rank(rank);
+      place(first + earlier, static_cast<int>((pick - 1) * Prominence::unshuffle & Prominence::slot_bits),
+            static_cast<double>(found->counts[rank]) / slots / (before_rank(rank + 1) - first));
+    } else if ((index -= buckets) < dominants) {
+      int earlier = 0;
+      for (int other = 0; other < dominants; ++other) earlier += dominant[other] < dominant[index] ? 1 : 0;
+      place(before_rank(Prominence::ranks) + earlier, dominant[index], 1.0 / slots);
     }
-    if (picked > 0) {
-      choice.weights.resize(choice.slots.size(),
-                            static_cast<double>(prominence.counts[rank]) / slots / picked);
-    }
-  }
-  choice.sampled = static_cast<int>(choice.slots.size());
-  if (choice.even < slots) {
-    choice.slots.insert(choice.slots.end(), dominant.begin(), dominant.end());
-    choice.weights.resize(choice.slots.size(), 1.0 / slots);
-  }
-  return choice;
+  };
+  device.for_each("choose probes", {1 + rule.even + (every_slot ? 0 : buckets + rule.dominant_room)}, choose);
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

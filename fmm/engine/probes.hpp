@@ -13,19 +13,48 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
-/// Copies the probes' positions, and `field` there, output by output.
+/// For each quantity, the lengths at one probe of the field's error and of the direct sum.
+struct Reading {
+  double weight = 0;
+  double error[2] = {};
+  double size[2] = {};
+};
+
+/// Copies a probe's position, and `field` there, output by output.
 template <int Outputs, class AnyField>
-void gather_probes(Device& device, const AnyField& field, const int* slots, const SortedPoints& probes,
-                   double* values) {
-  device.for_each("gather probes", {probes.count}, [=] FARFIELD_DEVICE(int probe) {
-    const int point = field.targets.point(slots[probe]);
+struct PlaceProbe {
+  AnyField field;
+  SortedPoints probes;
+  double* values;
+  Reading* readings;
+
+  FARFIELD_INLINE void operator()(int probe, int slot, double weight) const {
+    const int point = field.targets.point(slot);
+    readings[probe].weight = weight;
     FARFIELD_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < 3; ++axis)
       probes.points.axis[axis][probe] = field.targets.points.axis[axis][point];
-    }
+    FARFIELD_UNROLL
+    for (int output = 0; output < Outputs; ++output)
+      values[int64_t{output} * probes.count + probe] = field(slot, output);
+  }
+};
+
+template <int Outputs>
+void take_readings(Device& device, int room, const ProbeCounts* counts, const double* found,
+                   const double* exact, Reading* readings) {
+  device.for_each("read probes", {room}, [=] FARFIELD_DEVICE(int probe) {
+    Reading reading;
+    FARFIELD_UNROLL
     for (int output = 0; output < Outputs; ++output) {
-      values[int64_t{output} * probes.count + probe] = field(slots[probe], output);
+      if (probe >= counts->all) break;
+      const int64_t index = int64_t{output} * room + probe;
+      const int quantity = quantity_of(output);
+      reading.weight = readings[probe].weight;
+      reading.error[quantity] = std::hypot(reading.error[quantity], found[index] - exact[index]);
+      reading.size[quantity] = std::hypot(reading.size[quantity], exact[index]);
     }
+    readings[probe] = reading;
   });
 }
 
@@ -65,46 +94,71 @@ class Probes {
   void survey(Device& device, const AnyField& field) {
     find_prominent<Pair::outputs>(device, field, device_prominence_.reserve(device, 1),
                                   device_dominant_.reserve(device, Prominence::most_dominant));
-    prominence_ = read(device, device_prominence_.data());
-    dominant_ = download(device, device_dominant_.data(),
-                         std::min(prominence_.dominant_count, int{Prominence::most_dominant}));
-    std::ranges::sort(dominant_);
+    device.fetch(&prominence_, device_prominence_.data());
     target_slots_ = field.targets.members;
   }
 
-  /// The root mean square of a quantity of the surveyed field.
+  /// The root mean square of a quantity of the surveyed field, once a comparison is finished.
   [[nodiscard]] double surveyed_size(int quantity) const {
     return std::sqrt(prominence_.total.of[quantity] / target_slots_);
   }
 
-  /// Compares the surveyed field with a direct sum, at `even` targets and at some that stand out.
+  /// Gives the device the work of comparing the surveyed field with a direct sum, at `even` targets and at
+  /// some that stand out. The host does not know yet how many dominate, and allows for the usual.
   template <class AnyField>
-  void compare(Device& device, const Sum& sum, const SlotCharges& charge_in, const AnyField& field, int even,
-               const PairPrecision& precision) {
-    choice_ = choose_probes(prominence_, dominant_, target_slots_, even);
-    const int count = all().size();
+  void start(Device& device, const Sum& sum, const SlotCharges& charge_in, const AnyField& field, int even,
+             const PairPrecision& precision, int dominant_room = usual_dominants) {
+    rule_ = {std::min(even, target_slots_), dominant_room};
+    const int room = rule_.room();
     charge_in_ = charge_in;
+    precision_ = precision;
     sum_ = sum;
-    sum_.targets = {points_.reserve(device, count), count, count};
+    sum_.targets = {points_.reserve(device, room), room, room};
     sum_.separate = true;
-    sum_.field = values_.reserve(device, int64_t{Kernel::Magnitudes::outputs} * count);
-    gather_probes<Pair::outputs>(device, field, upload(device, slots_, choice_.slots), sum_.targets,
-                                 sum_.field);
-    std::vector<double> found = download(device, sum_.field, int64_t{Pair::outputs} * count);
-    discount_prominent(lengths(found));
-
-    direct_.run<Pair>(device, sum_, precision);
-    const std::vector<double> exact = download(device, sum_.field, found.size());
-    for (std::size_t index = 0; index < found.size(); ++index) found[index] -= exact[index];
-    errors_ = lengths(found);
-    sizes_ = lengths(exact);
-    floors_.fill(std::vector<double>(count, unknown));
+    sum_.field = exact_.reserve(device, int64_t{Kernel::Magnitudes::outputs} * room);
+    ProbeCounts* counts = device_counts_.reserve(device, 1);
+    const PlaceProbe<Pair::outputs, AnyField> place{field, sum_.targets,
+                                                    found_.reserve(device, int64_t{Pair::outputs} * room),
+                                                    device_readings_.reserve(device, room)};
+    choose_probes<Pair::outputs>(device, field, device_prominence_.data(), device_dominant_.data(), rule_,
+                                 counts, place);
+    direct_.run<Pair>(device, sum_, precision, &counts->all);
+    take_readings<Pair::outputs>(device, room, counts, place.values, sum_.field, place.readings);
+    readings_.resize(room);
+    device.fetch(&counts_, counts);
+    device.fetch(readings_.data(), place.readings, room);
   }
 
-  [[nodiscard]] Run all() const { return {0, static_cast<int>(choice_.slots.size())}; }
-  [[nodiscard]] Run even() const { return {0, choice_.even}; }
-  [[nodiscard]] Run prominent() const { return {choice_.even, all().end}; }
-  [[nodiscard]] Run ranked() const { return {choice_.even, choice_.sampled}; }
+  /// Waits for the comparison.
+  template <class AnyField>
+  void finish(Device& device, const AnyField& field) {
+    device.wait();
+    if (std::min(prominence_.dominant_count, +Prominence::most_dominant) > rule_.dominant_room) {
+      start(device, sum_, charge_in_, field, rule_.even, precision_, Prominence::most_dominant);
+      device.wait();
+    }
+    for (int quantity = 0; quantity < 2; ++quantity) {
+      errors_[quantity].resize(counts_.all);
+      sizes_[quantity].resize(counts_.all);
+      floors_[quantity].assign(counts_.all, unknown);
+      for (int probe = 0; probe < counts_.all; ++probe) {
+        errors_[quantity][probe] = readings_[probe].error[quantity];
+        sizes_[quantity][probe] = readings_[probe].size[quantity];
+      }
+    }
+  }
+
+  /// Compares the same field again, at another number of `even` targets.
+  template <class AnyField>
+  void repeat(Device& device, const AnyField& field, int even) {
+    start(device, sum_, charge_in_, field, even, precision_, rule_.dominant_room);
+    finish(device, field);
+  }
+
+  [[nodiscard]] Run all() const { return {0, counts_.all}; }
+  [[nodiscard]] Run even() const { return {0, rule_.even}; }
+  [[nodiscard]] Run prominent() const { return {rule_.even, counts_.all}; }
+  [[nodiscard]] Run ranked() const { return {rule_.even, counts_.sampled}; }
   [[nodiscard]] const ProbeLengths& errors() const { return errors_; }
   [[nodiscard]] const ProbeLengths& sizes() const { return sizes_; }
 
@@ -112,7 +166,7 @@ class Probes {
   [[nodiscard]] double estimate(const std::vector<double>& lengths, Run probes) const {
     double norm = 0;
     for (int probe = probes.begin; probe < probes.end; ++probe) {
-      norm = std::hypot(norm, std::sqrt(choice_.weights[probe]) * lengths[probe]);
+      norm = std::hypot(norm, std::sqrt(readings_[probe].weight) * lengths[probe]);
     }
     return norm;
   }
@@ -159,36 +213,17 @@ class Probes {
  private:
   static constexpr double unknown = -1;
 
-  /// An even probe that falls on a target which stands out is not counted: that rank has its own.
-  void discount_prominent(const ProbeLengths& found) {
-    for (int probe = 0; probe < choice_.even && prominent().size() > 0; ++probe) {
-      Squares squares;
-      for (int quantity = 0; quantity < quantities; ++quantity) {
-        squares.of[quantity] = found[quantity][probe] * found[quantity][probe];
-      }
-      if (prominence_.rank_of(squares, target_slots_) >= 0) choice_.weights[probe] = 0;
-    }
-  }
-
-  [[nodiscard]] ProbeLengths lengths(const std::vector<double>& outputs) const {
-    const std::size_t count = sum_.targets.count;
-    ProbeLengths lengths;
-    for (int output = 0; output < Pair::outputs; ++output) {
-      std::vector<double>& of_quantity = lengths[quantity_of(output)];
-      of_quantity.resize(count);
-      for (std::size_t probe = 0; probe < count; ++probe) {
-        of_quantity[probe] = std::hypot(of_quantity[probe], outputs[output * count + probe]);
-      }
-    }
-    return lengths;
-  }
+  /// With the guard's first probes and their picks, these fill the direct sum's tiles.
+  static constexpr int usual_dominants = 168;
 
   Sum sum_;
   SlotCharges charge_in_;
+  PairPrecision precision_;
   int target_slots_ = 0;
   Prominence prominence_;
-  std::vector<int> dominant_;
-  ProbeChoice choice_;
+  ProbeRule rule_;
+  ProbeCounts counts_;
+  std::vector<Reading> readings_;
   ProbeLengths errors_;
   ProbeLengths sizes_;
   ProbeLengths floors_;
@@ -196,8 +231,10 @@ class Probes {
   PointStorage points_;
   Buffer<Prominence> device_prominence_;
   Buffer<int> device_dominant_;
-  Buffer<int> slots_;
-  Buffer<double> values_;
+  Buffer<ProbeCounts> device_counts_;
+  Buffer<Reading> device_readings_;
+  Buffer<double> found_;
+  Buffer<double> exact_;
   PointStorage member_points_;
   Buffer<double> member_charges_;
   Buffer<ChargeTotal> total_;

@@ -6,7 +6,7 @@
 #include <climits>
 #include <cmath>
 
-#include "fmm/engine/sum.hpp"
+#include "fmm/engine/charges.hpp"
 #include "kernels/caller_array.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
@@ -21,8 +21,27 @@ constexpr int64_t caller_index(int member, int output) {
 
 /// A quantity is in units of this power of two, times the kernel's factor.
 template <class Pair>
-int exponent_of(const Sum& sum, int quantity) {
-  return sum.charge_exponent - Pair::length_power(quantity) * sum.length_exponent;
+constexpr int exponent_of(int quantity, int charge_exponent, int length_exponent) {
+  return charge_exponent - Pair::length_power(quantity) * length_exponent;
+}
+
+/// The device works these out, so that the host need not wait to learn the largest charge.
+struct Units {
+  ChargeSummary summary;
+  Rescaling from_charges;
+  Rescaling to_results[2];
+};
+
+template <class Kernel, class Pair>
+void find_units(Device& device, int length_exponent, Units* units) {
+  device.for_each("units", {1}, [=] FARFIELD_DEVICE(int /*index*/) {
+    const int exponent = units->summary.exponent();
+    units->from_charges = Rescaling(-exponent);
+    for (int quantity = 0; quantity < 2; ++quantity) {
+      units->to_results[quantity] =
+          Rescaling(exponent_of<Pair>(quantity, exponent, length_exponent), Kernel::factor);
+    }
+  });
 }
 
 struct ResultSummary {
@@ -38,24 +57,30 @@ struct ResultSummary {
 
 struct ResultArrays {
   OutputArray of[2];
-  Rescaling rescale[2];
+  const Units* units;
 };
 
+/// Writes nothing if a charge was bad.
 template <int Outputs>
 void scatter_results(Device& device, const Sum& sum, const ResultArrays& results, ResultSummary* summary) {
   const SortedPoints targets = sum.targets;
   const double* field = sum.field;
   const double limit = results.of[0].single ? FLT_MAX : DBL_MAX;
   const auto scatter = [=] FARFIELD_DEVICE(int slot) {
-    const int member = targets.member(slot);
     ResultSummary one;
+    if (results.units->summary.first_bad != INT_MAX) return one;
+    const int member = targets.member(slot);
+    const Rescaling rescale[] = {results.units->to_results[0], results.units->to_results[1]};
+    double values[Outputs];
+    FARFIELD_UNROLL
+    for (int output = 0; output < Outputs; ++output)
+      values[output] = field[int64_t{output} * targets.count + targets.point(slot)];
     FARFIELD_UNROLL
     for (int output = 0; output < Outputs; ++output) {
       const int quantity = quantity_of(output);
-      const double value = field[int64_t{output} * targets.count + targets.point(slot)];
-      const double result = results.rescale[quantity](value);
+      const double result = rescale[quantity](values[output]);
       results.of[quantity].set(caller_index(member, output), result);
-      one.largest[quantity] = std::max(one.largest[quantity], std::fabs(value));
+      one.largest[quantity] = std::max(one.largest[quantity], std::fabs(values[output]));
       if (!(std::fabs(result) <= limit)) one.first_overflow[quantity] = member;
     }
     return one;

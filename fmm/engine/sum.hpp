@@ -11,12 +11,9 @@ struct Sum {
   SortedPoints targets;
   bool separate = false;
   int length_exponent = 0;  ///< The unit of length is this power of two: the first above the points' extent.
-  int charge_exponent = 0;  ///< Likewise for the largest charge.
   Frame whole;              ///< In that unit, about an origin whose subtraction is exact.
-  bool one_sign = false;    ///< No two charges have opposite signs.
-  bool charges_fit_single = false;  ///< None is so far below the largest that a float would lose it.
-  const double* charges = nullptr;
-  double* field = nullptr;  ///< Output `k` starts at `k * targets.count`.
+  const double* charges = nullptr;  ///< Likewise in the first power of two above the largest.
+  double* field = nullptr;          ///< Output `k` starts at `k * targets.count`.
 
   /// The unit of length in the units of `frame`.
   [[nodiscard]] FARFIELD_INLINE double gain(const Frame& frame) const { return frame.scale / whole.scale; }
@@ -40,7 +37,7 @@ struct Rescaling {
   double second;
 
   Rescaling() = default;
-  explicit Rescaling(int exponent, double factor = 1)
+  FARFIELD_ANYWHERE explicit Rescaling(int exponent, double factor = 1)
       : first(std::ldexp(factor, std::clamp(exponent / 2, -1000, 1000))),
         second(std::ldexp(1.0, std::clamp(exponent - exponent / 2, -1000, 1000))) {}
 

@@ -10,6 +10,7 @@
 
 #include "fmm/operators/box_basis.hpp"
 #include "fmm/operators/far_operators.hpp"
+#include "fmm/operators/tiled_table.hpp"
 #include "kernels/range.hpp"
 #include "kernels/solid_harmonics.hpp"
 
@@ -42,6 +43,8 @@ void make_tables(const BoxBasis& basis, const DeviceSettings& settings, Operator
   tables[local_to_harmonics] = table(basis.in_harmonics().transpose(), parities);
   tables[multipole_to_proxies] = table(projection, std::vector<int>(projection.cols()));
   tables[proxies_to_local] = table(projection.transpose(), parities);
+  for (int kind = 0; kind < translation_count && operators.shape.tiled; ++kind)
+    cut_into_tiles(tables[kind], parities);
 }
 
 template <class Real>

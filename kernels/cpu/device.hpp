@@ -20,13 +20,20 @@ inline constexpr Tuning tuning = {.flops_for_pair = {7.5, 12},
                                   .double_flops_for_pair = {12, 19},
                                   .flops_for_upkeep = 3e5,
                                   .pairs_for_start = 1e6,
+                                  .pairs_once = true,
                                   .spare_levels = 256,
                                   .spare_rounds = 256,
                                   .direct_targets = 128,
                                   .direct_blocks = 64,
+                                  .most_slices = 64,
+                                  .least_slice = 4096,
                                   .pairs_between_waits = 1e18};
 
 inline int atomic_load(int* address) { return std::atomic_ref(*address).load(std::memory_order_relaxed); }
+
+inline void atomic_store(int* address, int value) {
+  std::atomic_ref(*address).store(value, std::memory_order_relaxed);
+}
 
 inline int atomic_exchange(int* address, int value) {
   return std::atomic_ref(*address).exchange(value, std::memory_order_relaxed);
@@ -44,15 +51,17 @@ inline void atomic_max(int* address, int value) {
 
 class Device : public Ledger {
  public:
-  /// A moment in the device's stream of work.
+  /// Whether the host gets ahead of the device, so that each `wait` costs time.
+  static constexpr bool runs_behind = false;
+
+  /// A moment in the device's stream of work. It is known after the next `wait`.
   struct Event {
     std::chrono::steady_clock::time_point time;
   };
 
-  /// Makes this the calling thread's device while it lives.
+  /// One call of the library's, which a profiler shows by its name. The device is then the calling thread's.
   struct Scope {
-    explicit Scope(const Device& /*device*/) {}
-    explicit Scope(int /*ordinal*/) {}
+    explicit Scope(Device& /*device*/, const char* /*name*/ = nullptr) {}
   };
 
   explicit Device(DeviceSettings settings) : workers_(std::move(settings)) {}
@@ -99,8 +108,9 @@ class Device : public Ledger {
   /// Merges `value_of(index)` for each index into `*result`. `T{}` is the identity of `T::merge`, which is
   /// commutative. The order of merging is the same from run to run.
   template <class T, class ValueOf>
-  void reduce(const char* /*name*/, int count, const ValueOf& value_of, T* result) {
-    const int parts = parts_for(count, Weight::light);
+  void reduce(const char* /*name*/, int count, const ValueOf& value_of, T* result,
+              Weight weight = Weight::light) {
+    const int parts = parts_for(count, weight);
     T* totals = scratch<T>(parts);
     workers_.run(parts, [&](int part, int /*worker*/) {
       const ValueOf local = value_of;
@@ -192,6 +202,15 @@ class Device : public Ledger {
 
   /// Copies between any two places. A copy to the host is complete after `wait`.
   static void copy(void* to, const void* from, std::size_t size) { std::memcpy(to, from, size); }
+
+  /// Asks for a small record, which is on the host after the next `wait`. It must not change until then.
+  template <class T>
+  static void fetch(T* to, const T* record, std::size_t count = 1) {
+    std::copy_n(record, count, to);
+  }
+
+  /// Starts all work given so far.
+  static void flush() {}
 
   /// Returns when all work given so far is done, unless the caller has asked to stop.
   void wait() const { workers_.throw_if_stopped(); }

@@ -14,6 +14,10 @@ namespace farfield::FARFIELD_BACKEND {
 /// A SIMD load that starts inside a buffer may read this far past its end.
 inline constexpr std::size_t overread_bytes = 256;
 
+struct CurrentGpu {
+  explicit CurrentGpu(int /*ordinal*/) {}
+};
+
 inline void* allocate_bytes(std::size_t bytes) {
   constexpr std::size_t cache_line = 64;
   constexpr std::size_t huge_page = std::size_t{1} << 21;
@@ -27,6 +31,8 @@ inline void* allocate_bytes(std::size_t bytes) {
 #endif
   return memory;
 }
+
+inline void* allocate_shareable(std::size_t bytes) { return allocate_bytes(bytes); }
 
 inline void free_bytes(void* memory) { std::free(memory); }
 

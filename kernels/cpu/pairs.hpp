@@ -49,23 +49,23 @@ void count_pairs(Device& device, const Work& work, int64_t* totals) {
     }
     return sources * block.targets.size();
   };
-  device.scan("count pairs", {work.items}, pairs_of, totals, Weight::heavy);
+  device.scan("count pairs", work.items, pairs_of, totals, Weight::heavy);
 }
 
 template <class Pair, class Real, class Work, class Charge, class Result>
 void sum_pairs_in(Device& device, const Work& work, const PairArrays<Charge, Result>& arrays,
                   Accuracy accuracy) {
   Workers& workers = device.workers();
-  const int parts = std::min(work.items, work.mutual ? workers.count() : 64 * workers.count());
+  const int count = work.items.end();
+  const int parts = std::min(count, work.mutual ? workers.count() : 64 * workers.count());
   int64_t* totals = nullptr;
   if (work.mutual && parts > 1) {
-    totals = device.pair_totals.reserve(device, work.items + 1);
+    totals = device.pair_totals.reserve(device, count + 1);
     count_pairs(device, work, totals);
   }
   const auto first_item = [&](int part) {
-    if (totals == nullptr || part == parts) return part_of(work.items, part, parts).begin;
-    return static_cast<int>(std::lower_bound(totals, totals + work.items, totals[work.items] / parts * part) -
-                            totals);
+    if (totals == nullptr || part == parts) return part_of(count, part, parts).begin;
+    return static_cast<int>(std::lower_bound(totals, totals + count, totals[count] / parts * part) - totals);
   };
   workers.run(parts, [&](int part, int worker) {
     const Run items{first_item(part), first_item(part + 1)};

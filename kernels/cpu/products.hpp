@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/accuracy.hpp"
 #include "kernels/cpu/device.hpp"
 #include "kernels/cpu/simd.hpp"
 #include "kernels/product_work.hpp"
@@ -17,6 +18,21 @@ namespace farfield::FARFIELD_BACKEND {
 /// Longer terms add to the sums less often; shorter ones keep a batch in cache.
 template <class Real>
 inline constexpr TableShape table_shape{std::max(8, lanes<Real>), 128};
+
+/// From images to variants, in place: a Walsh-Hadamard transform.
+template <int Images, class T>
+FARFIELD_INLINE void mix_images(T (&values)[Images]) {
+  FARFIELD_UNROLL
+  for (int apart = 1; apart < Images; apart *= 2) {
+    FARFIELD_UNROLL
+    for (int index = 0; index < Images; ++index) {
+      if ((index & apart) != 0) continue;
+      const T mirrored = values[index + apart];
+      values[index + apart] = values[index] - mirrored;
+      values[index] += mirrored;
+    }
+  }
+}
 
 /// Applies a table to the targets of one patch, in one thread's scratch room.
 template <class Real>
@@ -195,7 +211,7 @@ class PatchMultiplier {
 };
 
 template <class Real, class Work>
-void add_products(Device& device, const char* /*name*/, const Work& work) {
+void add_products(Device& device, const char* /*name*/, const Work& work, Accuracy /*accuracy*/) {
   const int begin = work.groups.begin();
   const int count = work.groups.end() - begin;
   if (count == 0) return;

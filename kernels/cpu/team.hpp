@@ -30,8 +30,12 @@ class Team {
  public:
   using Values = Pack<Real>;
   static constexpr int width = lanes<Real>;
+  static constexpr int packs = 2;  ///< To take at once, where each is a long chain of steps.
 
   explicit Team(Values* sums) : sums_(sums) {}
+
+  /// Teams may take their steps together. A loop that adds to a row goes on while this holds for any of them.
+  static bool any_team(bool holds) { return holds; }
 
   /// `map(data[i])` for the first `width` indices of `run`, and 0 past its end.
   template <class Map>
@@ -41,9 +45,14 @@ class Team {
     return lane_numbers<Real, width>() < static_cast<Real>(run.size()) ? value : Values{};
   }
 
-  /// Adds to `data` at the same indices.
-  FARFIELD_INLINE void add(double* data, Run run, Values value, double gain) const {
-    add_lanes<Real>(data + run.begin, run.size(), value, gain);
+  /// Adds each output, times its gain, at the same indices of arrays that lie `stride` apart.
+  template <int Outputs>
+  FARFIELD_INLINE void add(double* data, int64_t stride, Run run, const Values (&values)[Outputs],
+                           const double (&gains)[Outputs]) const {
+    FARFIELD_UNROLL
+    for (int output = 0; output < Outputs; ++output) {
+      add_lanes<Real>(data + output * stride + run.begin, run.size(), values[output], gains[output]);
+    }
   }
 
   /// Sums over the team's points go into a row of zeros: start, any number of adds, finish.
@@ -59,14 +68,16 @@ class Team {
 
 /// Calls `body(item, team)` for each item. Its rows are at most `row_length` long.
 template <class Real, class Body>
-void for_each_team(Device& device, const char* /*name*/, int items, int row_length, const Body& body) {
+void for_each_team(Device& device, const char* /*name*/, Range range, int row_length, const Body& body) {
+  const int items = range.end();
   constexpr int items_in_part = 8;
   auto* sums = device.scratch<Pack<Real>>(int64_t{device.workers().count()} * row_length);
   const int parts = divide_up(items, items_in_part);
   device.workers().run(parts, [&](int part, int worker) {
     const Body local = body;
     const Run run = part_of(items, part, parts);
-    for (int item = run.begin; item < run.end; ++item) local(item, Team<Real>(sums + worker * row_length));
+    Team<Real> team(sums + worker * row_length);
+    for (int item = run.begin; item < run.end; ++item) local(item, team);
   });
 }
 

@@ -1,140 +1,100 @@
-// The primitives on a GPU; cpu/device.hpp says what each does. All run in one stream and wait for nothing.
+// The primitives on a GPU; cpu/device.hpp says what each does. They are queued, and run in one stream, in
+// order, from the next `flush`, copy, sort or `wait`.
 #pragma once
 
 #include <cuda_runtime.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
 
 #include <algorithm>
 #include <cstddef>
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_reduce.cuh>
-#include <cub/device/device_scan.cuh>
+#include <exception>
 #include <utility>
 
 #include "kernels/buffer.hpp"
+#include "kernels/cuda/collectives.cuh"
+#include "kernels/cuda/host_copies.cuh"
+#include "kernels/cuda/launch_queue.cuh"
 #include "kernels/cuda/lists.cuh"
-#include "kernels/cuda/threads.cuh"
+#include "kernels/cuda/loops.cuh"
+#include "kernels/cuda/mailbox.cuh"
+#include "kernels/cuda/tiles.cuh"
 #include "kernels/device_settings.hpp"
-#include "kernels/tuning.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
-/// From instruction counts and the H100's published rates. It has not been measured on a GPU.
-inline constexpr Tuning tuning = {.flops_for_pair = {4, 6},
-                                  .double_flops_for_pair = {6, 8},
-                                  .flops_for_upkeep = 1e5,
-                                  .pairs_for_start = 5e8,
-                                  .spare_levels = 12,
-                                  .spare_rounds = 3,
-                                  .direct_targets = 256,
-                                  .direct_blocks = 2048,
-                                  .pairs_between_waits = 1e11};
-
-/// Gives a device lambda a result type that host code may ask for.
-template <class T, class Function>
-struct Returning {
-  Function function;
-  FARFIELD_INLINE T operator()(int index) const { return function(index); }
-};
-
-template <class T>
-struct Merge {
-  FARFIELD_INLINE T operator()(const T& a, const T& b) const { return T::merge(a, b); }
-};
-
-/// The input of a scan: each size within the range, and zeros from there to its limit.
-template <class T, class SizeOf>
-struct WriteSize {
-  Range range;
-  SizeOf size_of;
-  T* sizes;
-  FARFIELD_INLINE void operator()(int index) const {
-    sizes[index] = index < range.end() ? size_of(index) : 0;
-  }
-};
-
 class Device : public Ledger {
  public:
+  static constexpr bool runs_behind = true;
+
   struct Event {
-    Event() = default;
-    Event(const Event&) = delete;
-    Event& operator=(const Event&) = delete;
-    ~Event() {
-      if (handle != nullptr) cudaEventDestroy(handle);
-    }
-    cudaEvent_t handle = nullptr;
+    std::uint64_t nanoseconds = 0;
   };
 
+  /// An exception that leaves it also drops the queued work, and waits for the rest.
   class Scope {
    public:
-    explicit Scope(const Device& device) : Scope(device.settings_.ordinal) {}
-    explicit Scope(int ordinal) {
-      check(cudaGetDevice(&outer_), "cudaGetDevice");
-      changed_ = outer_ != ordinal;
-      if (changed_) check(cudaSetDevice(ordinal), "cudaSetDevice");
-    }
+    explicit Scope(Device& device, const char* name = "farfield")
+        : device_(device), current_(device.settings_.ordinal), range_(name) {}
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope() {
-      if (changed_) cudaSetDevice(outer_);
+      if (std::uncaught_exceptions() > exceptions_) device_.abandon();
     }
 
    private:
-    int outer_ = 0;
-    bool changed_ = false;
+    Device& device_;
+    CurrentGpu current_;
+    ProfilerRange range_;
+    int exceptions_ = std::uncaught_exceptions();
   };
 
-  explicit Device(DeviceSettings settings) : settings_(std::move(settings)) {
-    const Scope scope(*this);
-    check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, settings_.ordinal),
-          "cudaDeviceGetAttribute");
-    // A blocking stream, so that it runs after whatever the caller has put in the default stream.
-    check(cudaStreamCreate(&stream_), "cudaStreamCreate");
+  explicit Device(DeviceSettings settings) : settings_(std::move(settings)), host_copies_(settings_.threads) {
+    const CurrentGpu current(settings_.ordinal);
+    multiprocessors_ = attribute_of(settings_.ordinal, cudaDevAttrMultiProcessorCount);
+    if (settings_.stream == nullptr) {
+      // A blocking stream, so that it runs after whatever the caller has put in the default stream.
+      check(cudaStreamCreate(own_stream_.out()), "cudaStreamCreate");
+    }
+    stream_ = settings_.stream != nullptr ? static_cast<cudaStream_t>(settings_.stream) : own_stream_.get();
   }
-  Device(const Device&) = delete;
-  Device& operator=(const Device&) = delete;
-  ~Device() { cudaStreamDestroy(stream_); }
+
+  [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
+
+  /// As on data-centre cards. The others have a thirty-second or less of their single-precision rate.
+  [[nodiscard]] bool has_fast_doubles() {
+    if (double_slowdown_ == 0)
+      double_slowdown_ = attribute_of(settings_.ordinal, cudaDevAttrSingleToDoublePrecisionPerfRatio);
+    return double_slowdown_ <= 4;
+  }
 
   /// Launches nothing for an empty grid.
-  template <class... Parameters, class... Arguments>
-  void launch(const char* name, void (*kernel)(Parameters...), dim3 blocks, int threads,
-              std::size_t shared_bytes, const Arguments&... arguments) {
-    if (blocks.x == 0) return;
-    cudaLaunchConfig_t config{};
-    config.gridDim = blocks;
-    config.blockDim = dim3(threads);
-    config.dynamicSmemBytes = shared_bytes;
-    config.stream = stream_;
-    check(cudaLaunchKernelEx(&config, kernel, arguments...), name);
-  }
-
-  /// For kernels whose blocks loop over the work: enough blocks to fill the card a few times.
-  [[nodiscard]] int looping_blocks(int64_t wanted) const {
-    return static_cast<int>(std::min<int64_t>(wanted, 32 * multiprocessors_));
+  template <class Task>
+  void launch(const char* name, dim3 blocks, const Task& task) {
+    if (blocks.x == 0 || blocks.y == 0) return;
+    std::uint64_t* start_time =
+        mailbox_.wants_time() ? workspace()->readings + mailbox_.take_reading() : nullptr;
+    queue_.add(name, blocks, Stamped<Task>{task, start_time});
+    busy_ = true;
   }
 
   template <class Body>
   void for_each(const char* name, Range range, const Body& body, Weight /*weight*/ = Weight::light) {
-    launch(name, for_each_kernel<Body>, blocks_for(range), loop_threads, 0, range, body);
+    launch(name, looping_blocks(range.limit), Loop<Body>{{}, range, body});
   }
 
   template <class T, class SizeOf>
   void scan(const char* name, Range range, const SizeOf& size_of, T* bookmarks,
             Weight /*weight*/ = Weight::light) {
-    for_each(name, {range.limit + 1}, WriteSize<T, SizeOf>{range, size_of, bookmarks});
-    with_storage(name, [&](void* storage, std::size_t& size) {
-      return cub::DeviceScan::ExclusiveSum(storage, size, bookmarks, bookmarks, range.limit + 1, stream_);
-    });
+    const int blocks = std::min(range.limit / collective_threads + 1, collective_blocks);
+    launch(name, blocks, Scan<T, SizeOf>{{}, range, size_of, bookmarks, &workspace()->meeting});
   }
 
   template <class T, class ValueOf>
-  void reduce(const char* name, int count, const ValueOf& value_of, T* result) {
-    const auto values =
-        thrust::make_transform_iterator(thrust::counting_iterator<int>(0), Returning<T, ValueOf>{value_of});
-    with_storage(name, [&](void* storage, std::size_t& size) {
-      return cub::DeviceReduce::Reduce(storage, size, values, result, count, Merge<T>{}, T{}, stream_);
-    });
+  void reduce(const char* name, int count, const ValueOf& value_of, T* result,
+              Weight weight = Weight::light) {
+    const int for_block = (weight == Weight::light ? 4 : 1) * collective_threads;
+    const int blocks = std::clamp(count / for_block, 1, collective_blocks);
+    launch(name, blocks, Reduce<T, ValueOf>{{}, count, value_of, result, &workspace()->meeting});
   }
 
   template <class Row, class Entry>
@@ -146,7 +106,8 @@ class Device : public Ledger {
 
   void count_keys(const char* name, Range range, const int* keys, Range bins, int* counts) {
     clear(counts, bins.limit);
-    launch(name, count_keys_kernel<int>, blocks_for(range), loop_threads, 0, range, keys, counts);
+    launch(name, std::min(divide_up(range.limit, 2 * CountKeys::threads), 4 * multiprocessors_),
+           CountKeys{{}, range, keys, counts});
   }
 
   void sort(const char* name, SortArrays& arrays, int count, int bits) {
@@ -155,60 +116,123 @@ class Device : public Ledger {
     cub::DoubleBuffer<unsigned> keys(reinterpret_cast<unsigned*>(arrays.keys),
                                      reinterpret_cast<unsigned*>(arrays.spare_keys));
     cub::DoubleBuffer<int> values(arrays.values, arrays.spare_values);
-    with_storage(name, [&](void* storage, std::size_t& size) {
-      return cub::DeviceRadixSort::SortPairs(storage, size, keys, values, count, 0, bits, stream_);
-    });
+    std::size_t size = 0;
+    check(cub::DeviceRadixSort::SortPairs(nullptr, size, keys, values, count, 0, bits, stream_), name);
+    void* storage = sort_storage_.reserve(*this, size);
+    check(cub::DeviceRadixSort::SortPairs(storage, size, keys, values, count, 0, bits, stream_now()), name);
     if (keys.selector != 0) std::swap(arrays.keys, arrays.spare_keys);
     if (values.selector != 0) std::swap(arrays.values, arrays.spare_values);
   }
 
   template <class T>
   void clear(T* data, std::size_t count) {
-    if (count > 0) check(cudaMemsetAsync(data, 0, count * sizeof(T), stream_), "cudaMemsetAsync");
+    static_assert(alignof(T) >= sizeof(int));
+    const auto words = static_cast<int64_t>(count * sizeof(T) / sizeof(int));
+    launch("clear", looping_blocks(divide_up<int64_t>(words, 4)),
+           Clear{{}, reinterpret_cast<int*>(data), words});
   }
 
   [[nodiscard]] bool reaches(const void* address) const { return gpu_holding(address) == settings_.ordinal; }
 
   void copy(void* to, const void* from, std::size_t size) {
-    check(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, stream_), "cudaMemcpyAsync");
+    cudaStream_t stream = stream_now();
+    const bool large = size >= HostCopies::piece_bytes && settings_.threads > 1;
+    const int to_gpu = gpu_holding(to);
+    const int from_gpu = gpu_holding(from);
+    if (large && to_gpu >= 0 && is_pageable(from)) {
+      host_copies_.upload(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), size, stream);
+    } else if (large && from_gpu >= 0 && is_pageable(to)) {
+      host_copies_.download(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), size, stream);
+    } else if (to_gpu >= 0 && from_gpu >= 0 && to_gpu != from_gpu) {
+      check(cudaMemcpyPeerAsync(to, to_gpu, from, from_gpu, size, stream), "cudaMemcpyPeerAsync");
+    } else {
+      check(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, stream), "cudaMemcpyAsync");
+    }
   }
 
+  template <class T>
+  void fetch(T* to, const T* record, std::size_t count = 1) {
+    static_assert(alignof(T) >= sizeof(int));
+    if (!mailbox_.order(to, record, count * sizeof(T))) copy(to, record, count * sizeof(T));
+  }
+
+  void flush() { queue_.submit(stream_); }
+
   void wait() {
-    check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+    if (busy_ ? !mailbox_.is_empty() : mailbox_.wants_records()) {
+      launch("post", mailbox_.letters(), mailbox_.post(workspace()->readings));
+    }
+    flush();
+    if (std::exchange(busy_, false)) check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+    mailbox_.deliver();
     if (settings_.stop_requested && settings_.stop_requested()) throw Stopped();
   }
 
   void record(Event& event) {
-    if (event.handle == nullptr) check(cudaEventCreate(&event.handle), "cudaEventCreate");
-    check(cudaEventRecord(event.handle, stream_), "cudaEventRecord");
+    if (!mailbox_.has_room_for_time()) wait();
+    mailbox_.order_time(&event.nanoseconds);
   }
 
   static double seconds_between(const Event& from, const Event& to) {
-    float milliseconds = 0;
-    check(cudaEventSynchronize(to.handle), "cudaEventSynchronize");
-    check(cudaEventElapsedTime(&milliseconds, from.handle, to.handle), "cudaEventElapsedTime");
-    return 1e-3 * milliseconds;
+    return 1e-9 * static_cast<double>(to.nanoseconds - from.nanoseconds);
   }
+
+  /// A count that starts at 0, and that each task leaves so.
+  [[nodiscard]] int* counter() { return &workspace()->counter; }
+
+  /// For `sum_pairs`.
+  Buffer<int> pair_shares;
 
  private:
-  static constexpr int loop_threads = 128;
+  struct Workspace {
+    Meeting meeting;
+    std::uint64_t readings[Mailbox::most_times];
+    int counter;
+  };
 
-  [[nodiscard]] int blocks_for(Range range) const {
-    return looping_blocks(divide_up<int64_t>(range.limit, loop_threads));
+  Workspace* workspace() {
+    if (!workspace_cleared_) {
+      check(cudaMemsetAsync(workspace_.reserve(*this, 1), 0, sizeof(Workspace), stream_), "cudaMemsetAsync");
+      workspace_cleared_ = true;
+    }
+    return workspace_.data();
   }
 
-  /// CUB's two calls: one for the size of its storage, one to run.
-  template <class Call>
-  void with_storage(const char* name, const Call& call) {
-    std::size_t size = 0;
-    check(call(nullptr, size), name);
-    check(call(storage_.reserve(*this, size), size), name);
+  /// The stream, for work that is not queued: everything before it has gone in.
+  cudaStream_t stream_now() {
+    if (mailbox_.wants_time()) launch("clock", 1, Nothing{});
+    flush();
+    busy_ = true;
+    return stream_;
+  }
+
+  /// The caller's arrays must not be in use once a call has ended.
+  void abandon() {
+    queue_.drop();
+    mailbox_.drop();
+    if (cudaStreamSynchronize(stream_) != cudaSuccess) cudaGetLastError();
+    busy_ = false;
+  }
+
+  /// Threads loop over the indices, in as many blocks as the card holds at once. More would only take longer
+  /// to start.
+  [[nodiscard]] int looping_blocks(int64_t indices) const {
+    return static_cast<int>(
+        std::min<int64_t>(divide_up<int64_t>(indices, TaskShape::threads), 16 * multiprocessors_));
   }
 
   DeviceSettings settings_;
   int multiprocessors_ = 0;
+  int double_slowdown_ = 0;
+  Handle<cudaStream_t, cudaStreamDestroy> own_stream_;
   cudaStream_t stream_ = nullptr;
-  Buffer<std::byte> storage_;
+  bool busy_ = false;  ///< Something has been asked of the stream since it was last waited for.
+  LaunchQueue queue_;
+  Mailbox mailbox_;
+  HostCopies host_copies_;
+  Buffer<Workspace> workspace_;
+  bool workspace_cleared_ = false;
+  Buffer<std::byte> sort_storage_;
 };
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -1,215 +1,127 @@
-// P2P on a GPU. A thread block takes an item, and streams its runs of sources, end to end, through a tile in
-// shared memory. Each thread holds two targets. Where there are too few targets for the threads, they split
-// the tile into slices, and add their sums at the end in a fixed order.
+// P2P on a GPU: shares the items among warps.
+//
+// Each warp works alone, and takes its next share from a counter. An item with many pairs is cut into several
+// shares, each with some of its targets and all of its sources. So a result has one owner, and how it is
+// summed does not depend on which warp that is.
 #pragma once
 
 #include <algorithm>
 
 #include "kernels/cuda/device.cuh"
-#include "kernels/pair_work.hpp"
+#include "kernels/cuda/warp_targets.cuh"
 
 namespace farfield::FARFIELD_BACKEND {
 
-inline constexpr int pair_threads = 128;
-inline constexpr int thread_targets = 2;
-inline constexpr int tile_sources = 256;
+/// Shares that keep a large card busy.
+inline constexpr int ample_shares = 4096;
 
-template <class Real>
-struct alignas(16) StagedSource {
-  Real x;
-  Real y;
-  Real z;
-  Real charge;
+template <class Work>
+struct SharesOf {
+  Work work;
+
+  FARFIELD_INLINE int operator()(int item) const {
+    int64_t sources = 0;
+    int targets = 0;
+    for (int part = 0, parts = work.parts(item); part < parts; ++part) {
+      const PairBlock block = work.block(item, part);
+      targets = block.targets.size();
+      for (int64_t run = block.first_run; run < block.last_run; ++run)
+        sources += work.run(block, run).points.size();
+    }
+    if (sources == 0 || targets == 0) return 0;
+    // A share has targets enough to repay staging its sources, unless the row is very long or the items few.
+    const int64_t usual = std::max<int64_t>(tiles.share_pairs, warp_size * std::min<int64_t>(sources, 8192));
+    const int64_t pairs =
+        usual * std::clamp(work.items.end(), ample_shares / 8, +ample_shares) / ample_shares;
+    return static_cast<int>(std::min<int64_t>(divide_up(sources * targets, pairs), targets));
+  }
 };
 
-template <class Real>
-struct PairShared {
-  StagedSource<Real> sources[tile_sources];
-  int index[tile_sources];
-  double sums[thread_targets][pair_threads];
-};
-
-FARFIELD_INLINE double inverse_sqrt(double x) { return rsqrt(x); }
-FARFIELD_INLINE float inverse_sqrt(float x) {
-#ifdef __CUDACC__
-  // `rsqrtf` spends three more instructions on subnormal arguments, which only close pairs have.
-  float y;
-  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
-  return y;
-#else
-  return rsqrtf(x);
-#endif
+/// The last of `count` items whose bookmark is at most `share`. Each step looks at 32 of them.
+FARFIELD_INLINE int item_with(const int* bookmarks, int count, int share) {
+  int first = 0;
+  while (count > 1) {
+    const int step = divide_up(count, warp_size);
+    const int offset = lane_in_warp() * step;
+    const int passed =
+        __popc(__ballot_sync(whole_warp, offset < count && bookmarks[first + offset] <= share)) - 1;
+    first += passed * step;
+    count = std::min(step, count - passed * step);
+  }
+  return first;
 }
-
-/// Finds the sources of a block's runs by their place in the runs laid end to end. Places only rise.
-struct RunCursor {
-  int64_t next_run;
-  int source_end = 0;
-  int place_end = 0;
-
-  template <class Work>
-  FARFIELD_INLINE int source_at(const Work& work, const PairBlock& block, int place) {
-    while (place >= place_end) {
-      const Run run = work.run(block, next_run++).points;
-      source_end = run.end;
-      place_end += run.size();
-    }
-    return source_end - (place_end - place);
-  }
-};
-
-/// One thread's targets, with their sums so far.
-template <class Pair, class Real>
-struct ThreadTargets {
-  int index[thread_targets];
-  Real position[thread_targets][3];
-  double total[thread_targets][Pair::outputs] = {};
-
-  /// Adds a slice of the tile, unless it holds a close pair: the fast loop only tracks the least distance.
-  FARFIELD_INLINE bool try_slice(const PairShared<Real>& tile, Run slice, Real close2) {
-    Real sum[thread_targets][Pair::outputs] = {};
-    Real least = close2;
-#ifdef __CUDACC__
-#pragma unroll 4
-#endif
-    for (int slot = slice.begin; slot < slice.end; ++slot) {
-      const StagedSource<Real> source = tile.sources[slot];
-      FARFIELD_UNROLL
-      for (int t = 0; t < thread_targets; ++t) {
-        const Real dx = position[t][0] - source.x;
-        const Real dy = position[t][1] - source.y;
-        const Real dz = position[t][2] - source.z;
-        const Real distance2 = dx * dx + dy * dy + dz * dz;
-        least = std::fmin(least, distance2);
-        Pair::add(sum[t], dx, dy, dz, inverse_sqrt(distance2), source.charge);
-      }
-    }
-    if (least < close2) return false;
-    FARFIELD_UNROLL
-    for (int t = 0; t < thread_targets; ++t) keep(t, sum[t]);
-    return true;
-  }
-
-  /// Adds a slice pair by pair, taking the close ones from the stored coordinates.
-  template <class Work>
-  FARFIELD_INLINE void add_slice(const PairShared<Real>& tile, Run slice, Real close2, const Work& work,
-                                 const PairBlock& block) {
-    FARFIELD_UNROLL
-    for (int t = 0; t < thread_targets; ++t) {
-      Real sum[Pair::outputs] = {};
-      for (int slot = slice.begin; slot < slice.end; ++slot) {
-        const StagedSource<Real> source = tile.sources[slot];
-        const Real dx = position[t][0] - source.x;
-        const Real dy = position[t][1] - source.y;
-        const Real dz = position[t][2] - source.z;
-        const Real distance2 = dx * dx + dy * dy + dz * dz;
-        if (distance2 >= close2) {
-          Pair::add(sum, dx, dy, dz, inverse_sqrt(distance2), source.charge);
-        } else {
-          const ExactSeparation exact = exact_separation(work.targets, index[t], work.sources,
-                                                         tile.index[slot], block.target_frame.scale);
-          const double charge = work.charges[tile.index[slot] + block.charge_shift];
-          Pair::add(total[t], exact.dx, exact.dy, exact.dz, exact.inverse_distance, charge);
-        }
-      }
-      keep(t, sum);
-    }
-  }
-
-  FARFIELD_INLINE void keep(int t, const Real* sum) {
-    FARFIELD_UNROLL
-    for (int k = 0; k < Pair::outputs; ++k) total[t][k] += sum[k];
-  }
-};
-
-/// Sums a block's `source_count` sources at `targets`, which the thread block can hold at once.
-template <class Pair, class Real, class Work>
-FARFIELD_INLINE void sum_target_tile(const Work& work, const PairBlock& block, Run targets,
-                                     int source_count) {
-  auto& shared = shared_memory<PairShared<Real>>();
-  const int thread = thread_in_block();
-  const int columns = divide_up(targets.size(), thread_targets);
-  const int slices = pair_threads / columns;
-  const int column = thread % columns;
-  const int slice = thread / columns;
-  const auto close2 = static_cast<Real>(work.close_distance * work.close_distance);
-
-  ThreadTargets<Pair, Real> mine;
-  FARFIELD_UNROLL
-  for (int t = 0; t < thread_targets; ++t) {
-    mine.index[t] = std::min(targets.begin + t * columns + column, targets.end - 1);
-    FARFIELD_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      mine.position[t][axis] =
-          static_cast<Real>(block.target_frame.along(axis)(work.targets.axis[axis][mine.index[t]]));
-    }
-  }
-
-  RunCursor cursor{block.first_run};
-  for (int first = 0; first < source_count; first += tile_sources) {
-    const int count = std::min(source_count - first, int{tile_sources});
-    for (int slot = thread; slot < count; slot += pair_threads) {
-      const int source = cursor.source_at(work, block, first + slot);
-      const Frame& frame = block.source_frame;
-      shared.sources[slot] = {static_cast<Real>(frame.along(0)(work.sources.axis[0][source])),
-                              static_cast<Real>(frame.along(1)(work.sources.axis[1][source])),
-                              static_cast<Real>(frame.along(2)(work.sources.axis[2][source])),
-                              static_cast<Real>(work.charges[source + block.charge_shift])};
-      shared.index[slot] = source;
-    }
-    __syncthreads();
-    // An odd length puts the slices of one warp in different banks.
-    const int length = divide_up(count, slices) | 1;
-    const Run slots{slice * length, std::min((slice + 1) * length, count)};
-    if (!mine.try_slice(shared, slots, close2)) mine.add_slice(shared, slots, close2, work, block);
-    __syncthreads();
-  }
-
-  FARFIELD_UNROLL
-  for (int k = 0; k < Pair::outputs; ++k) {
-    FARFIELD_UNROLL
-    for (int t = 0; t < thread_targets; ++t) shared.sums[t][thread] = mine.total[t][k];
-    __syncthreads();
-    for (int target = thread; target < targets.size(); target += pair_threads) {
-      double sum = 0;
-      for (int part = 0; part < slices; ++part) {
-        sum += shared.sums[target / columns][part * columns + target % columns];
-      }
-      auto& result = work.field[k * work.field_stride + block.field_shift + targets.begin + target];
-      result += static_cast<std::remove_reference_t<decltype(result)>>(
-          sum * integer_power(block.gain, Pair::length_power(k)));
-    }
-    __syncthreads();
-  }
-}
-
-/// Blocks that a multiprocessor must hold. Left to itself, ptxas spills registers to fit more.
-template <class Pair, class Real>
-inline constexpr int pair_blocks = sizeof(Real) * Pair::outputs > 16 ? 3 : 4;
 
 template <class Pair, class Real, class Work>
-__global__ void __launch_bounds__(pair_threads, pair_blocks<Pair, Real>) pair_kernel(Work work) {
-  constexpr int tile_targets = pair_threads * thread_targets;
-  const int item = static_cast<int>(blockIdx.x);
-  for (int part = 0, parts = work.parts(item); part < parts; ++part) {
-    const PairBlock block = work.block(item, part);
-    int source_count = 0;
-    for (int64_t run = block.first_run; run < block.last_run; ++run) {
-      source_count += work.run(block, run).points.size();
-    }
-    for (int first = block.targets.begin; first < block.targets.end && source_count > 0;
-         first += tile_targets) {
-      sum_target_tile<Pair, Real>(work, block, {first, std::min(first + tile_targets, block.targets.end)},
-                                  source_count);
+struct SumPairs : TaskShape {
+  static constexpr int warps = threads / warp_size;
+  static constexpr int blocks = tiles.pair_blocks - (sizeof(Real) == sizeof(float) ? 0 : 1);
+  using Tiles = SourceTile<Real>[warps];
+  static constexpr std::size_t shared_bytes = sizeof(Tiles);
+
+  Work work;
+  const int* bookmarks;  ///< Of each item's shares. Null where each is one share.
+  int* next_share;
+
+  FARFIELD_INLINE void operator()() const {
+    SourceTile<Real>& tile = shared_memory<Tiles>()[warp_in_block()];
+    const int items = work.items.end();
+    const int shares = bookmarks != nullptr ? bookmarks[items] : items;
+    for (;;) {
+      const int share = __shfl_sync(whole_warp, lane_in_warp() == 0 ? atomicAdd(next_share, 1) : 0, 0);
+      if (share >= shares) {
+        if (share == shares + blocks_in_grid() * warps - 1 && lane_in_warp() == 0) *next_share = 0;
+        return;
+      }
+      const int item = bookmarks != nullptr ? item_with(bookmarks, items, share) : share;
+      const Run own =
+          bookmarks != nullptr ? Run{bookmarks[item], bookmarks[item + 1]} : Run{share, share + 1};
+      sum_share(tile, item, share - own.begin, own.size());
     }
   }
-}
+
+ private:
+  FARFIELD_INLINE void sum_share(SourceTile<Real>& tile, int item, int share, int shares) const {
+    for (int part = 0, parts = work.parts(item); part < parts; ++part) {
+      __syncwarp();
+      if (lane_in_warp() == 0) tile.block = work.block(item, part);
+      __syncwarp();
+      const int length =
+          shares == 1 ? tile.block.targets.size() : divide_up(tile.block.targets.size(), shares);
+      const int begin = tile.block.targets.begin + share * length;
+      const int end = std::min(begin + length, tile.block.targets.end);
+      constexpr int most = warp_size * lane_targets<Real>;
+      for (int first = begin; first < end; first += most) sum_at(tile, {first, std::min(first + most, end)});
+    }
+  }
+
+  FARFIELD_INLINE void sum_at(SourceTile<Real>& tile, Run targets) const {
+    WarpTargets<Pair, Real, Work> mine(work, tile, targets);
+    const int room = small_quotient(tile_sources<Real>, mine.stride()) * mine.stride();
+    for (int64_t run = tile.block.first_run; run < tile.block.last_run; run += warp_size) {
+      const RunStream stream(work, tile.block, run);
+      for (int first = 0; first < stream.length(); first += room) {
+        const Run places{first, std::min(first + room, stream.length())};
+        const int slots = small_quotient(places.size() + mine.stride() - 1, mine.stride()) * mine.stride();
+        mine.add_tile(slots, stage_sources(tile, work, stream, places, slots));
+      }
+    }
+    mine.deliver();
+  }
+};
 
 /// The hardware's `1 / sqrt` is good to rounding at any distance, so only the precision matters here.
 template <class Pair, class Real, class Work>
 void sum_pairs(Device& device, const char* name, const Work& work, Accuracy /*accuracy*/) {
-  device.launch(name, pair_kernel<Pair, Real, Work>, work.items, pair_threads, sizeof(PairShared<Real>),
-                work);
+  using Task = SumPairs<Pair, Real, Work>;
+  int* bookmarks = nullptr;
+  int blocks = Task::blocks * device.multiprocessors();
+  if constexpr (Work::even) {
+    blocks = std::min(blocks, divide_up(work.items.limit, Task::warps));
+  } else {
+    bookmarks = device.pair_shares.reserve(device, work.items.limit + 1);
+    device.scan("share pairs", work.items, SharesOf<Work>{work}, bookmarks);
+  }
+  device.launch(name, blocks, Task{{}, work, bookmarks, device.counter()});
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -1,7 +1,12 @@
-// What every kernel needs to know of its own threads, and the two plain kernels behind the primitives.
+// What a kernel needs to know of its own threads, and the one kernel that runs every task.
+//
+// A task is a struct that holds a launch's arguments. It has an `operator()`, which every thread calls, and
+// may have `threads` and `blocks`: the size of a block, and how many must fit on a multiprocessor.
 #pragma once
 
 #include <cuda_runtime.h>
+
+#include <cstdint>
 
 #include "kernels/range.hpp"
 
@@ -22,36 +27,60 @@ FARFIELD_INLINE T& shared_memory() {
 }
 
 FARFIELD_INLINE int thread_in_block() { return static_cast<int>(threadIdx.x); }
-FARFIELD_INLINE int lane_in_warp() { return thread_in_block() % warp_size; }
+FARFIELD_INLINE int lane_in_warp() { return static_cast<int>(threadIdx.x % warp_size); }
+FARFIELD_INLINE int block_in_grid() { return static_cast<int>(blockIdx.x); }
+FARFIELD_INLINE int blocks_in_grid() { return static_cast<int>(gridDim.x); }
 FARFIELD_INLINE int64_t thread_in_grid() { return int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 FARFIELD_INLINE int64_t threads_in_grid() { return int64_t{gridDim.x} * blockDim.x; }
 
+/// Through a shuffle, which tells the compiler that all lanes agree, and so stay together in loops on it.
+FARFIELD_INLINE int warp_in_block() { return __shfl_sync(whole_warp, thread_in_block() / warp_size, 0); }
+
+/// `a / b` for numbers below 2^16, in a fifth of the instructions.
+FARFIELD_INLINE int small_quotient(int a, int b) {
+  return static_cast<int>(__fdividef(static_cast<float>(a) + 0.5F, static_cast<float>(b)));
+}
+
+FARFIELD_INLINE bool any_lane(bool holds) { return __ballot_sync(whole_warp, holds) != 0; }
+
 FARFIELD_INLINE int atomic_load(int* address) { return *static_cast<volatile int*>(address); }
+FARFIELD_INLINE void atomic_store(int* address, int value) { *static_cast<volatile int*>(address) = value; }
 FARFIELD_INLINE int atomic_exchange(int* address, int value) { return atomicExch(address, value); }
 FARFIELD_INLINE int atomic_add(int* address, int value) { return atomicAdd(address, value); }
 FARFIELD_INLINE void atomic_max(int* address, int value) {
   if (atomic_load(address) < value) atomicMax(address, value);
 }
 
-template <class Body>
-__global__ void for_each_kernel(Range range, Body body) {
-  const int end = range.end();
-  for (int64_t index = range.begin() + thread_in_grid(); index < end; index += threads_in_grid()) {
-    body(static_cast<int>(index));
-  }
+FARFIELD_INLINE std::uint64_t nanoseconds_now() {
+#ifdef __CUDACC__
+  std::uint64_t time;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+#else
+  return emulator::nanoseconds();
+#endif
 }
 
-/// Lanes with the same key add once, so a dense cluster does not queue a million adds on one counter.
-template <class Key>
-__global__ void count_keys_kernel(Range range, const Key* keys, int* counts) {
-  const int end = range.end();
-  for (int64_t index = thread_in_grid(); index - lane_in_warp() < end; index += threads_in_grid()) {
-    const Key key = index < end ? keys[index] : -1;
-    const unsigned peers = __match_any_sync(whole_warp, key);
-    if (key >= 0 && lane_in_warp() == __ffs(static_cast<int>(peers)) - 1) {
-      atomicAdd(counts + key, __popc(peers));
-    }
+/// What a task has unless it says otherwise.
+struct TaskShape {
+  static constexpr int threads = 128;
+  static constexpr int blocks = 0;  ///< Left to the compiler.
+  static constexpr std::size_t shared_bytes = 0;
+};
+
+template <class Task>
+struct Stamped {
+  Task task;
+  std::uint64_t* start_time;  ///< Null, unless a phase starts here. An event would cost a node in the graph.
+};
+
+template <class Task>
+__global__ void __launch_bounds__(Task::threads, Task::blocks)
+    task_kernel(const __grid_constant__ Stamped<Task> launch) {
+  if (launch.start_time != nullptr && thread_in_grid() == 0 && blockIdx.y == 0) {
+    *launch.start_time = nanoseconds_now();
   }
+  launch.task();
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -7,13 +7,15 @@ add_library(farfield_cuda_emulator SHARED
   source/cooperation.cpp
   source/device.cpp
   source/fiber.cpp
+  source/graphs.cpp
   source/host_pointers.cpp
   source/launch.cpp
   source/memory.cpp
   source/page_guard.cpp
   source/scheduler.cpp
   source/state.cpp
-  source/streams.cpp)
+  source/streams.cpp
+  source/tensor_cores.cpp)
 target_include_directories(farfield_cuda_emulator BEFORE PUBLIC include)
 target_compile_definitions(farfield_cuda_emulator PUBLIC FARFIELD_EMULATED_CUDA)
 target_compile_features(farfield_cuda_emulator PUBLIC cxx_std_20)
@@ -24,10 +26,12 @@ target_compile_options(farfield_cuda_emulator PRIVATE -O3 -fno-sanitize=all)
 
 add_executable(emulator_tests
   tests/barriers.cpp
+  tests/graphs.cpp
   tests/launches.cpp
   tests/main.cpp
   tests/memory.cpp
   tests/primitives.cpp
+  tests/tensor_cores.cpp
   tests/warps.cpp)
 target_link_libraries(emulator_tests PRIVATE farfield_cuda_emulator doctest::doctest Threads::Threads)
 

@@ -1,60 +1,12 @@
 // Arrays that live on a GPU, and what crosses between it and the host.
 #ifdef FARFIELD_WITH_CUDA
 
-#include <cuda_runtime.h>
-
-#include "tests/support/devices.hpp"
-
-#ifdef FARFIELD_EMULATED_CUDA
-#include <emulator.hpp>
-#endif
+#include "tests/support/resident.hpp"
 
 namespace farfield::testing {
 namespace {
 
-template <class T>
-class GpuArray {
- public:
-  explicit GpuArray(const std::vector<T>& values) : size_(values.size()) {
-    REQUIRE(cudaMalloc(&data_, size_ * sizeof(T)) == cudaSuccess);
-    REQUIRE(cudaMemcpy(data_, values.data(), size_ * sizeof(T), cudaMemcpyHostToDevice) == cudaSuccess);
-  }
-  GpuArray(const GpuArray&) = delete;
-  GpuArray& operator=(const GpuArray&) = delete;
-  ~GpuArray() { cudaFree(data_); }
-
-  [[nodiscard]] std::span<T> span() const { return {static_cast<T*>(data_), size_}; }
-
-  [[nodiscard]] std::vector<T> to_host() const {
-    std::vector<T> values(size_);
-    REQUIRE(cudaMemcpy(values.data(), data_, size_ * sizeof(T), cudaMemcpyDeviceToHost) == cudaSuccess);
-    return values;
-  }
-
- private:
-  void* data_ = nullptr;
-  std::size_t size_;
-};
-
-/// A problem and room for its field, on the GPU.
-struct Resident {
-  explicit Resident(const Problem& problem)
-      : sources(problem.sources),
-        charges(problem.charges),
-        potential(std::vector<double>(problem.charges.size())),
-        gradient(std::vector<double>(3 * problem.charges.size())) {}
-
-  [[nodiscard]] FieldView<double> field() const { return {potential.span(), gradient.span()}; }
-
-  GpuArray<Point> sources;
-  GpuArray<double> charges;
-  GpuArray<double> potential;
-  GpuArray<double> gradient;
-};
-
-const Options loose{.gradient = true, .tolerance = 1e-2, .method = "fmm"};
-
-TEST_CASE("arrays on a GPU are used in place, and choose that GPU" * doctest::skip(devices().size() < 2)) {
+TEST_CASE("arrays on a GPU are used in place, and choose that GPU" * without_gpu()) {
   const Problem problem = problem_on("plummer", 900);
   const Resident resident(problem);
   Plan plan(Laplace{}, loose);
@@ -71,8 +23,7 @@ TEST_CASE("arrays on a GPU are used in place, and choose that GPU" * doctest::sk
       R"(sources is in the memory of cuda:0, but the plan runs on the CPU; set the device to "cuda:0")");
 }
 
-TEST_CASE("a few points on the host take charges and results on a GPU" *
-          doctest::skip(devices().size() < 2)) {
+TEST_CASE("a few points on the host take charges and results on a GPU" * without_gpu()) {
   const Problem problem = problem_on("cube", 50);
   const Resident resident(problem);
   Plan plan(Laplace{}, {.gradient = true, .device = "cuda"});
@@ -82,35 +33,82 @@ TEST_CASE("a few points on the host take charges and results on a GPU" *
       Oracle(problem).errors(Field<double>{resident.potential.to_host(), resident.gradient.to_host()}), 1e-6);
 }
 
+TEST_CASE("a plan works in the caller's stream, after what is queued there" * without_gpu()) {
+  const Problem problem = problem_on("cube", 400);
+  const Resident resident(problem);
+  const Resident later(problem_on("sphere", 400, false));
+  const GpuArray<char> delay(std::vector<char>(sized(1 << 27, 1)));
+  cudaStream_t stream = nullptr;
+  REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+  const auto queue_copy = [&](auto to, auto from) {
+    for (int turn = 0; turn < 50; ++turn)
+      REQUIRE(cudaMemsetAsync(delay.span().data(), 0, delay.span().size(), stream) == cudaSuccess);
+    REQUIRE(cudaMemcpyAsync(to.data(), from.data(), to.size_bytes(), cudaMemcpyDefault, stream) ==
+            cudaSuccess);
+  };
+  {
+    Options options = loose;
+    options.stream = stream;
+    Plan plan(Laplace{}, options);
+    CHECK(plan.estimate(1).device == "cuda:0");
+    for (int step = 0; step < 3; ++step) later.step(plan);
+#ifdef FARFIELD_EMULATED_CUDA
+    emulator::reset_counters();
+#endif
+    queue_copy(later.sources.span(), resident.sources.span());
+    plan.set_points(later.sources.span());
+    queue_copy(later.charges.span(), resident.charges.span());
+    plan.evaluate(later.charges.span(), later.field());
+#ifdef FARFIELD_EMULATED_CUDA
+    CHECK(emulator::counters().streams == std::set<const void*>{stream});
+#endif
+  }
+  check_promise(problem, Oracle(problem).errors(later.results()), loose.tolerance);
+  CHECK(cudaStreamDestroy(stream) == cudaSuccess);
+}
+
+TEST_CASE("large host arrays cross in pinned pieces, and arrive whole" * without_gpu()) {
+  Problem problem = problem_on("cube", 2);
+  problem.targets = bench::make_points("sphere", 200'003);
+  const auto on = [&](const char* device) {
+    return solve(problem, {.gradient = true, .tolerance = 1e-12, .device = device, .threads = 3})
+        .field.gradient;
+  };
+#ifdef FARFIELD_EMULATED_CUDA
+  emulator::reset_counters();
+#endif
+  CHECK(std::ranges::equal(on("cuda"), on("cpu"), [](double a, double b) {
+    return std::fabs(a - b) <= 1e-11 * (1 + std::fabs(b));
+  }));
+#ifdef FARFIELD_EMULATED_CUDA
+  CHECK(emulator::counters().pageable_bytes <
+        9 * problem.targets->size());  // The potential is under one piece.
+#endif
+}
+
 #ifdef FARFIELD_EMULATED_CUDA
 
-TEST_CASE("no tree data crosses to the host: only records whose size does not depend on the points") {
-  std::vector<std::size_t> tree_bytes;
-  std::vector<std::size_t> sum_bytes;
-  for (const std::size_t count : {500, 5000}) {
-    const Resident resident(problem_on("plummer", count));
-    Plan plan(Laplace{}, loose);
+TEST_CASE("tensor cores take one piece, two, or doubles as the tolerance needs, unless doubles are slow") {
+  const Problem problem = problem_on("cube", 200, false);
+  const Oracle oracle(problem);
+  const auto products_at = [&](double tolerance) {
     emulator::reset_counters();
-    plan.set_points(resident.sources.span());
-    // The first build may be repeated with more room, reading the status each time.
-    CHECK(emulator::counters().device_to_host.bytes < 128 * emulator::counters().device_to_host.count);
-    CHECK(emulator::counters().device_to_host.count <= 5);
-    CHECK(emulator::counters().host_to_device.count == 0);
-    plan.evaluate(resident.charges.span(), resident.field());
+    const Options options{
+        .gradient = true, .tolerance = tolerance, .device = "cuda", .overrides = {.degree = 4}};
+    check_promise(problem, oracle.errors(solve(problem, options).field), 1e-2);
+    return emulator::counters().tensor_products;
+  };
+  CHECK(products_at(1e-2) > 0);
+  CHECK(products_at(1e-3) > 2 * products_at(1e-2));
+  CHECK(products_at(1e-9) > 0);
 
-    emulator::reset_counters();
-    plan.set_points(resident.sources.span());
-    CHECK(emulator::counters().device_to_host.count == 2);
-    tree_bytes.push_back(emulator::counters().device_to_host.bytes);
-    plan.evaluate(resident.charges.span(), resident.field());
-    sum_bytes.push_back(emulator::counters().device_to_host.bytes +
-                        emulator::counters().host_to_device.bytes);
-    CHECK(emulator::counters().allocations == 0);
-  }
-  CHECK(tree_bytes[0] == tree_bytes[1]);
-  CHECK(tree_bytes[1] < 160);
-  // The guard chooses a few dozen targets, and reads the result and the direct sum there.
-  CHECK(std::ranges::max(sum_bytes) < 8000);
+  const Options exact{.tolerance = 1e-9, .device = "cuda", .overrides = {.degree = 4}};
+  const Field<double> on_tensor_cores = solve(problem, exact).field;
+  emulator::set_card({.double_slowdown = 64});
+  CHECK(products_at(1e-9) == 0);
+  CHECK(std::ranges::equal(solve(problem, exact).field.potential, on_tensor_cores.potential,
+                           [](double a, double b) { return std::fabs(a - b) <= 1e-14 * b; }));
+  emulator::set_card({});
 }
 
 TEST_CASE("both orders of a GPU's threads give the same bits") {

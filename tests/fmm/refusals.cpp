@@ -114,9 +114,12 @@ TEST_CASE("points that span more decades than the tree has levels are refused") 
   const Problem good = problem_on("cube", 200);
   on_each_device([&](const std::string& device) {
     Plan plan(Laplace{}, {.tolerance = 1e-2, .method = "fmm", .device = device});
+    solve(plan, good);
     CHECK(refusal([&] {
             plan.set_points(problem.sources);
           }).starts_with("the points span more than 60 decades"));
+    CHECK_FALSE(plan.has_points());
+    CHECK(plan.stats().leaves == 0);
     CHECK(Oracle(good).errors(solve(plan, good).field).potential <= 1e-2);
   });
 }

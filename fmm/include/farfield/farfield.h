@@ -54,6 +54,8 @@ FARFIELD_API int farfield_options_set_text(farfield_options* options, const char
 /** `stop(context)` is polled on the calling thread during long calls, and ends them by returning other than
  * 0. `context` must outlive the plans made with it. A null `stop` removes the function. */
 FARFIELD_API int farfield_options_set_stop(farfield_options* options, int (*stop)(void*), void* context);
+/** A `cudaStream_t` for the plans made with these options to work in, which must outlive them; or null. */
+FARFIELD_API int farfield_options_set_stream(farfield_options* options, void* stream);
 
 /* One sum. `kernel` is "laplace". With null `targets` the sources are the targets, and the two counts are
  * equal. The gradient is computed where `gradient` is not null, whatever the options say. */

@@ -43,6 +43,9 @@ struct Options {
   /// Polled on the calling thread during long calls. When it returns true the call throws `Interrupted`.
   std::function<bool()> stop_requested = {};
   Overrides overrides = {};
+  /// A `cudaStream_t` of the plan's GPU, which must outlive the plan. Calls then follow the work queued in
+  /// it. With null the plan makes its own, which follows the legacy default stream.
+  void* stream = nullptr;
 };
 
 struct Phase {

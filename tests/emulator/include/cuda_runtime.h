@@ -7,10 +7,12 @@
 #define __device__
 #define __host__
 #define __forceinline__ inline
+#define __grid_constant__
 #define __launch_bounds__(...)
 // NOLINTEND(bugprone-reserved-identifier)
 
 #include "emulator/arithmetic.hpp"
+#include "emulator/graphs.hpp"
 #include "emulator/launch.hpp"
 #include "emulator/runtime.hpp"
 #include "emulator/threads.hpp"

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
+#include <string>
 
 #pragma GCC visibility push(default)
 namespace emulator {
@@ -19,6 +21,16 @@ inline constexpr std::size_t default_memory_limit = std::size_t{8} << 30;
 // The device's total memory in bytes, which includes what is allocated already.
 void set_memory_limit(std::size_t bytes);
 
+struct Card {
+  int major = 9;  // Of its compute capability.
+  int double_slowdown = 2;
+};
+
+void set_card(Card new_card);
+
+// So many more kernels run, and the next is refused once. -1 for none.
+void fail_launch_after(int launches);
+
 // Fresh memory repeats this word: a NaN in either precision, and as an integer neither a valid index
 // nor a likely sentinel.
 inline constexpr std::uint32_t garbage_word = 0x7FFBA5C3;
@@ -28,13 +40,25 @@ struct Copies {
   std::size_t bytes = 0;
 };
 
+struct Graphs {
+  std::size_t made = 0;
+  std::size_t nodes_updated = 0;
+  std::size_t launches = 0;
+  std::size_t kernels = 0;  // That those launches ran.
+};
+
 // Calls that succeeded, from every host thread.
 struct Counters {
-  std::size_t launches = 0;  // Kernels and CUB algorithms.
-  std::size_t allocations = 0;
+  std::size_t launches = 0;  // Kernels and CUB algorithms, outside graphs.
+  Graphs graphs;
+  std::size_t tensor_products = 0;
+  std::size_t allocations = 0;       // On the device, or pinned.
   std::size_t synchronisations = 0;  // cuda*Synchronize, and the blocking cudaMemcpy.
   Copies host_to_device;
   Copies device_to_host;
+  std::size_t pageable_bytes = 0;  // Of those copies, what was not in pinned memory.
+  std::set<const void*> streams;   // That were given work.
+  std::set<std::string> ranges;    // NVTX's.
 };
 
 Counters counters();

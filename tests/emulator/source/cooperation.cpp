@@ -78,11 +78,15 @@ int source_lane(WarpOperation operation, int lane, int operand, int width) {
 void complete(Warp& warp, unsigned first_thread, WarpOperation operation, unsigned mask) {
   constexpr std::uint64_t garbage = std::uint64_t{garbage_word} << 32 | garbage_word;
   const unsigned votes = lanes_where(warp, mask, [](const Lane& lane) { return lane.value != 0; });
+  std::uint64_t bits = 0;
+  for (unsigned rest = mask; rest != 0; rest &= rest - 1) bits |= warp.lanes[std::countr_zero(rest)].value;
   for (unsigned rest = mask; rest != 0; rest &= rest - 1) {
     const int number = std::countr_zero(rest);
     Lane& lane = warp.lanes[number];
     if (operation == WarpOperation::ballot) {
       lane.result = votes;
+    } else if (operation == WarpOperation::reduce_or) {
+      lane.result = bits;
     } else if (operation == WarpOperation::match_any) {
       lane.result = lanes_where(warp, mask, [&](const Lane& other) { return other.value == lane.value; });
     } else {
@@ -129,6 +133,13 @@ std::uint64_t warp_operation(WarpOperation operation, unsigned mask, std::uint64
   }
   wait();
   return lane.result;
+}
+
+bool is_last_of_warp(WarpOperation operation) {
+  const unsigned thread = running_thread();
+  const Warp& warp = warps[thread / warpSize];
+  return std::popcount(warp.waiting) == warpSize - 1 &&
+         partners(warp, {operation, ~0U, 0, 0, 0}) == warp.waiting;
 }
 
 void resolve_standstill() {

@@ -5,7 +5,12 @@
 // that has returned.
 #pragma once
 
+#include <cuda_runtime.h>
+
 namespace emulator::detail {
+
+// Whether all other lanes of the running thread's warp wait for it in this operation.
+bool is_last_of_warp(WarpOperation operation);
 
 // Called when every live thread waits. Wakes them if they are all at the barrier, or else abandons the grid.
 void resolve_standstill();

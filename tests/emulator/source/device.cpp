@@ -7,7 +7,6 @@ namespace {
 
 // Few, so that grids sized by it stay small, but more than one.
 constexpr int multiprocessors = 2;
-constexpr int capability_major = 9;
 constexpr int capability_minor = 0;
 
 cudaError_t check_device(int device) {
@@ -36,7 +35,13 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
       *value = multiprocessors;
       return cudaSuccess;
     case cudaDevAttrComputeCapabilityMajor:
-      *value = capability_major;
+      *value = card.major;
+      return cudaSuccess;
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio:
+      *value = card.double_slowdown;
+      return cudaSuccess;
+    case cudaDevAttrMemoryPoolsSupported:
+      *value = 1;
       return cudaSuccess;
     case cudaDevAttrComputeCapabilityMinor:
       *value = capability_minor;
@@ -48,8 +53,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   if (const cudaError_t error = check_device(device)) return error;
   const std::lock_guard lock(device_mutex);
-  *properties = {"Emulated CUDA device", memory_limit, capability_major, capability_minor, multiprocessors};
+  *properties = {"Emulated CUDA device", memory_limit, card.major, capability_minor, multiprocessors};
   return cudaSuccess;
 }
 
-cudaError_t cudaDeviceSynchronize() { return cudaStreamSynchronize(nullptr); }
+cudaError_t cudaDeviceSynchronize() { return cudaStreamSynchronize(cudaStreamPerThread); }

@@ -8,6 +8,7 @@
 
 #include "page_guard.hpp"
 #include "sanitizer.hpp"
+#include "state.hpp"
 
 namespace emulator::detail {
 namespace {
@@ -63,7 +64,7 @@ HiddenHostObjects::HiddenHostObjects(const void* arguments, std::size_t bytes, c
   std::byte* word = nullptr;
   for (std::size_t offset = 0; offset + sizeof(word) <= bytes; offset += sizeof(word)) {
     std::memcpy(static_cast<void*>(&word), static_cast<const std::byte*>(arguments) + offset, sizeof(word));
-    if (!could_be_host_address(word)) continue;
+    if (!could_be_host_address(word) || is_pinned(word)) continue;
     const Bytes object = up_to_poison(region_around(word, launch_frame));
     if (!object.empty()) hidden_.push_back(object);
   }

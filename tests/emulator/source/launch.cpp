@@ -48,8 +48,9 @@ cudaError_t check_config(const cudaLaunchConfig_t* config) {
 
 }  // namespace
 
-cudaError_t launch(const cudaLaunchConfig_t* config, const Kernel& kernel) {
-  const std::lock_guard lock(device_mutex);
+cudaError_t run_kernel(const cudaLaunchConfig_t* config, const Kernel& kernel) {
+  if (launches_until_failure >= 0 && launches_until_failure-- == 0)
+    return fail(cudaErrorInvalidValue, "a planned failure");
   if (const cudaError_t error = check_config(config)) return error;
   if (const cudaError_t error = check_bytes("arguments", kernel.argument_bytes, max_argument_bytes)) {
     return error;
@@ -64,7 +65,12 @@ cudaError_t launch(const cudaLaunchConfig_t* config, const Kernel& kernel) {
     const DeviceAccess access;
     failure = run_grid(*config, on_device);
   }
-  if (failure != nullptr) return fail(cudaErrorLaunchFailure, failure);
+  return failure != nullptr ? fail(cudaErrorLaunchFailure, failure) : cudaSuccess;
+}
+
+cudaError_t launch(const cudaLaunchConfig_t* config, const Kernel& kernel) {
+  const std::lock_guard lock(device_mutex);
+  if (const cudaError_t error = run_kernel(config, kernel)) return error;
   ++tally.launches;
   return cudaSuccess;
 }

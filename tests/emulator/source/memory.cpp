@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 #include <emulator/algorithm.hpp>
+#include <map>
 
 #include "arena.hpp"
 #include "page_guard.hpp"
@@ -10,6 +11,9 @@
 using namespace emulator::detail;
 
 namespace {
+
+// The size of each pinned allocation, the highest address first.
+std::map<const std::byte*, std::size_t, std::greater<>> pinned;
 
 std::size_t available_bytes() { return memory_limit - std::min(memory_limit, allocated_bytes()); }
 
@@ -55,6 +59,47 @@ cudaError_t cudaFree(void* pointer) {
   return fail(cudaErrorInvalidValue, "the pointer to free is not the start of a live device allocation");
 }
 
+bool emulator::detail::is_pinned(const void* pointer) {
+  const auto* address = static_cast<const std::byte*>(pointer);
+  const auto found = pinned.lower_bound(address);
+  return found != pinned.end() && address < found->first + found->second;
+}
+
+cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*/) {
+  const std::lock_guard lock(device_mutex);
+  if (is_pinned(pointer)) return fail(cudaErrorInvalidValue, "the memory is pinned already");
+  pinned[static_cast<std::byte*>(pointer)] = bytes;
+  ++tally.allocations;
+  return cudaSuccess;
+}
+
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /*flags*/) {
+  const std::lock_guard lock(device_mutex);
+  if (!is_pinned(on_host)) return fail(cudaErrorInvalidValue, "the memory is not pinned");
+  *on_device = on_host;
+  return cudaSuccess;
+}
+
+// The one pool keeps nothing, so that a use after a free is seen.
+struct CUmemPoolHandle_st {};
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+  static CUmemPoolHandle_st only;
+  *pool = &only;
+  const bool good = properties->allocType == cudaMemAllocationTypePinned &&
+                    properties->location.type == cudaMemLocationTypeDevice;
+  return good ? cudaSuccess : fail(cudaErrorInvalidValue, "a pool is of pinned memory on a device");
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/, void* /*value*/) {
+  return cudaSuccess;
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPool_t /*pool*/,
+                                    cudaStream_t /*stream*/) {
+  return cudaMalloc(pointer, bytes);
+}
+
 cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
   const std::lock_guard lock(device_mutex);
   *free_bytes = available_bytes();
@@ -64,9 +109,9 @@ cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   const std::lock_guard lock(device_mutex);
-  *attributes = is_allocated(pointer, 1)
-                    ? cudaPointerAttributes{cudaMemoryTypeDevice, 0}
-                    : cudaPointerAttributes{cudaMemoryTypeUnregistered, cudaInvalidDeviceId};
+  *attributes = is_allocated(pointer, 1) ? cudaPointerAttributes{cudaMemoryTypeDevice, 0}
+                : is_pinned(pointer) ? cudaPointerAttributes{cudaMemoryTypeHost, 0}
+                                     : cudaPointerAttributes{cudaMemoryTypeUnregistered, cudaInvalidDeviceId};
   return cudaSuccess;
 }
 
@@ -86,6 +131,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   }
   if (actual == cudaMemcpyHostToDevice) count(tally.host_to_device, bytes);
   if (actual == cudaMemcpyDeviceToHost) count(tally.device_to_host, bytes);
+  if (actual != cudaMemcpyDeviceToDevice && !is_pinned(to) && !is_pinned(from)) tally.pageable_bytes += bytes;
   const DeviceAccess access;
   std::memcpy(to, from, bytes);
   return cudaSuccess;
@@ -94,6 +140,11 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
   if (const cudaError_t error = cudaMemcpyAsync(to, from, bytes, kind)) return error;
   return cudaStreamSynchronize(nullptr);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* /*to*/, int /*to_device*/, const void* /*from*/, int /*from_device*/,
+                                std::size_t /*bytes*/, cudaStream_t /*stream*/) {
+  return fail(cudaErrorInvalidDevice, "there is one device");
 }
 
 cudaError_t cudaMemsetAsync(void* pointer, int value, std::size_t bytes, cudaStream_t stream) {

@@ -1,5 +1,8 @@
 #include "state.hpp"
 
+#include <nvtx3/nvToolsExt.h>
+
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
@@ -12,6 +15,7 @@ thread_local cudaError_t pending_error = cudaSuccess;
 // These outlast cudaGetLastError, whose result is usually described next.
 thread_local cudaError_t explained_error = cudaSuccess;
 thread_local char explanation[1024];
+thread_local int open_ranges = 0;
 
 const char* describe(cudaError_t error) {
   switch (error) {
@@ -55,6 +59,8 @@ std::mutex device_mutex;
 Counters tally;
 ThreadOrder order = order_from_environment();
 std::size_t memory_limit = default_memory_limit;
+Card card;
+int launches_until_failure = -1;
 
 cudaError_t fail(cudaError_t error, const std::string& reason) {
   std::snprintf(explanation, sizeof(explanation), "%s: %s", describe(error), reason.c_str());
@@ -77,6 +83,17 @@ const char* cudaGetErrorString(cudaError_t error) {
   return error != cudaSuccess && error == explained_error ? explanation : describe(error);
 }
 
+int nvtxRangePushA(const char* name) {
+  const std::lock_guard lock(device_mutex);
+  tally.ranges.emplace(name);
+  return open_ranges++;
+}
+
+int nvtxRangePop() {
+  if (open_ranges == 0) abort_with("a profiler range was ended twice");
+  return --open_ranges;
+}
+
 namespace emulator {
 
 ThreadOrder thread_order() {
@@ -92,6 +109,20 @@ void set_thread_order(ThreadOrder new_order) {
 void set_memory_limit(std::size_t bytes) {
   const std::lock_guard lock(device_mutex);
   memory_limit = bytes;
+}
+
+void set_card(Card new_card) {
+  const std::lock_guard lock(device_mutex);
+  card = new_card;
+}
+
+void fail_launch_after(int launches) {
+  const std::lock_guard lock(device_mutex);
+  launches_until_failure = launches;
+}
+
+std::uint64_t nanoseconds() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 Counters counters() {

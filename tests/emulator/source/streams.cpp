@@ -1,15 +1,11 @@
 // Streams and events. All work is done at the call, so they only have to be alive when they are used.
-#include <chrono>
-#include <optional>
 #include <set>
 
 #include "state.hpp"
 
 struct CUstream_st {};
 
-struct CUevent_st {
-  std::optional<std::chrono::steady_clock::time_point> recorded;
-};
+struct CUevent_st {};
 
 using namespace emulator::detail;
 
@@ -30,6 +26,8 @@ cudaError_t check_event(cudaEvent_t event) {
 }  // namespace
 
 cudaError_t emulator::detail::check_stream(cudaStream_t stream) {
+  if (stream == cudaStreamPerThread) return cudaSuccess;
+  tally.streams.insert(stream);
   return stream == nullptr || streams.contains(stream) ? cudaSuccess : unknown_stream();
 }
 
@@ -64,7 +62,7 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
   return check_stream(stream);
 }
 
-cudaError_t cudaEventCreate(cudaEvent_t* event) {
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
   const std::lock_guard lock(device_mutex);
   *event = new CUevent_st;
   events.insert(*event);
@@ -82,25 +80,12 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   const std::lock_guard lock(device_mutex);
   if (const cudaError_t error = check_event(event)) return error;
-  if (const cudaError_t error = check_stream(stream)) return error;
-  event->recorded = std::chrono::steady_clock::now();
-  return cudaSuccess;
+  return check_stream(stream);
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   const std::lock_guard lock(device_mutex);
   if (const cudaError_t error = check_event(event)) return error;
   ++tally.synchronisations;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  const std::lock_guard lock(device_mutex);
-  if (const cudaError_t error = check_event(start)) return error;
-  if (const cudaError_t error = check_event(end)) return error;
-  if (!start->recorded || !end->recorded) {
-    return fail(cudaErrorInvalidResourceHandle, "the event was never recorded");
-  }
-  *milliseconds = std::chrono::duration<float, std::milli>(*end->recorded - *start->recorded).count();
   return cudaSuccess;
 }

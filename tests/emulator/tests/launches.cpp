@@ -56,14 +56,10 @@ TEST_CASE("each thread has its own copy of the arguments") {
 TEST_CASE("streams and events work until they are destroyed") {
   cudaStream_t stream = nullptr;
   cudaEvent_t event = nullptr;
-  float milliseconds = -1;
   REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
-  REQUIRE(cudaEventCreate(&event) == cudaSuccess);
-  CHECK(cudaEventElapsedTime(&milliseconds, event, event) == cudaErrorInvalidResourceHandle);
+  REQUIRE(cudaEventCreateWithFlags(&event, cudaEventDisableTiming) == cudaSuccess);
   CHECK(cudaEventRecord(event, stream) == cudaSuccess);
   CHECK(cudaEventSynchronize(event) == cudaSuccess);
-  CHECK(cudaEventElapsedTime(&milliseconds, event, event) == cudaSuccess);
-  CHECK(milliseconds == 0);
   CHECK(cudaStreamQuery(stream) == cudaSuccess);
   CHECK(cudaEventDestroy(event) == cudaSuccess);
   CHECK(cudaStreamDestroy(stream) == cudaSuccess);

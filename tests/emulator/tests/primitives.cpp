@@ -1,9 +1,6 @@
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_reduce.cuh>
-#include <cub/device/device_scan.cuh>
 #include <numeric>
 #include <random>
 #include <set>
@@ -19,11 +16,6 @@ void with_storage(const std::function<cudaError_t(void*, std::size_t&)>& algorit
   const DeviceArray<char> storage(bytes);
   REQUIRE(algorithm(storage.data(), bytes) == cudaSuccess);
   CHECK(emulator::counters().launches == launches + 1);
-}
-
-template <class Function>
-auto generate(Function function) {
-  return thrust::make_transform_iterator(thrust::counting_iterator<int>(0), function);
 }
 
 // Checks a sort on bits 3 to 36, and returns the buffer that it made current.
@@ -53,50 +45,37 @@ int check_sort(int count) {
 
 }  // namespace
 
-TEST_CASE("a scan works from an iterator and in place") {
-  const DeviceArray<int> sums(5);
-  with_storage([&](void* storage, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(storage, bytes, generate([](int i) { return i + 1; }), sums.data(),
-                                         5);
-  });
-  CHECK(sums.read() == std::vector<int>{0, 1, 3, 6, 10});
-  with_storage([&](void* storage, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(storage, bytes, sums.data(), sums.data(), 5);
-  });
-  CHECK(sums.read() == std::vector<int>{0, 0, 1, 4, 10});
-}
-
 TEST_CASE("temporary storage must be on the device and large enough") {
   const DeviceArray<int> array(1000);
   std::size_t bytes = 0;
-  const auto scan = [&](void* storage, int count) {
-    return cub::DeviceScan::ExclusiveSum(storage, bytes, array.data(), array.data(), count);
+  const auto sort = [&](void* storage, int count) {
+    cub::DoubleBuffer<int> buffers(array.data(), array.data());
+    return cub::DeviceRadixSort::SortPairs(storage, bytes, buffers, buffers, count);
   };
-  REQUIRE(scan(nullptr, 10) == cudaSuccess);
-  CHECK(scan(DeviceArray<char>(bytes).data(), 1000) == cudaErrorInvalidValue);
-  CHECK(scan(DeviceArray<char>(bytes - 1).data(), 10) == cudaErrorInvalidValue);
-  CHECK(scan(std::vector<char>(bytes).data(), 10) == cudaErrorInvalidValue);
+  REQUIRE(sort(nullptr, 10) == cudaSuccess);
+  CHECK(sort(DeviceArray<char>(bytes).data(), 1000) == cudaErrorInvalidValue);
+  CHECK(sort(DeviceArray<char>(bytes - 1).data(), 10) == cudaErrorInvalidValue);
+  CHECK(sort(std::vector<char>(bytes).data(), 10) == cudaErrorInvalidValue);
 }
 
 TEST_CASE("a sort is stable, looks only at the bits asked for, and may end in either buffer") {
   CHECK(std::set<int>{check_sort(0), check_sort(1), check_sort(500), check_sort(501)}.size() == 2);
 }
 
-TEST_CASE("a reduction of structs follows the thread order") {
-  struct Summary {
-    int sum;
-    int last;
-  };
-  in_both_orders([](bool reverse) {
-    const DeviceArray<Summary> result(1);
-    const auto input = generate([](int index) { return Summary{index, index}; });
-    const auto combine = [](Summary left, Summary right) {
-      return Summary{left.sum + right.sum, right.last};
-    };
-    with_storage([&](void* storage, std::size_t& bytes) {
-      return cub::DeviceReduce::Reduce(storage, bytes, input, result.data(), 10, combine, Summary{100, -1});
-    });
-    CHECK(result.read()[0].sum == 145);
-    CHECK(result.read()[0].last == (reverse ? 0 : 9));
+TEST_CASE("a block's scan reaches every thread, and its reduction only the first") {
+  using Scan = cub::BlockScan<int, 4>;
+  using Reduce = cub::BlockReduce<int, 4>;
+  in_both_orders([](bool /*reverse*/) {
+    const DeviceArray<int> results(12);
+    REQUIRE(launch(1, 4, sizeof(Scan::TempStorage), [out = results.data()] {
+              const auto thread = static_cast<int>(threadIdx.x);
+              Scan(*static_cast<Scan::TempStorage*>(emulator::shared_memory()))
+                  .ExclusiveSum(thread + 1, out[thread], out[4 + thread]);
+              __syncthreads();
+              out[8 + thread] = Reduce(*static_cast<Reduce::TempStorage*>(emulator::shared_memory()))
+                                    .Reduce(thread + 1, std::multiplies<>());
+            }) == cudaSuccess);
+    constexpr int garbage = emulator::garbage_word;
+    CHECK(results.read() == std::vector<int>{0, 1, 3, 6, 10, 10, 10, 10, 24, garbage, garbage, garbage});
   });
 }

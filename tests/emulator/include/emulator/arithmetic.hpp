@@ -11,6 +11,10 @@
 // NOLINTBEGIN(bugprone-reserved-identifier)
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
+inline unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(value); }
+inline float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
+inline float __fdividef(float a, float b) { return a * (1 / b); }
+inline void __threadfence() {}
 // NOLINTEND(bugprone-reserved-identifier)
 
 // Off by up to the 2 ulp that CUDA allows, chosen by a hash of the argument so that results repeat.
@@ -53,6 +57,9 @@ inline unsigned atomicOr(unsigned* address, unsigned value) {
 inline int atomicExch(int* address, int value) { return std::exchange(*address, value); }
 inline unsigned atomicExch(unsigned* address, unsigned value) { return std::exchange(*address, value); }
 
+inline int atomicCAS(int* address, int expected, int value) {
+  return std::exchange(*address, *address == expected ? value : *address);
+}
 inline unsigned long long atomicCAS(unsigned long long* address, unsigned long long expected,
                                     unsigned long long value) {
   return std::exchange(*address, *address == expected ? value : *address);

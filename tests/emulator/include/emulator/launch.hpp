@@ -22,6 +22,7 @@ struct Kernel {
 };
 
 [[gnu::visibility("default")]] cudaError_t launch(const cudaLaunchConfig_t* config, const Kernel& kernel);
+[[gnu::visibility("default")]] const void* register_kernel(const Kernel& kernel);
 
 template <class T>
 const void* without_padding([[maybe_unused]] T& object) {

@@ -24,9 +24,26 @@ namespace emulator {
 // Stands for `extern __shared__`: dynamicSmemBytes long, aligned to 16, and garbage as each block starts.
 void* shared_memory();
 
+// Stands for the register `%globaltimer`.
+std::uint64_t nanoseconds();
+
+// Stand for `count` of PTX's `mma.sync.aligned.m16n8k8`, in TF32 or FP64, each on a lane's own fragments.
+void mma_m16n8k8(int count, float (*sums)[4], const float (*rows)[4], const float (*matrix)[2]);
+void mma_m16n8k8(int count, double (*sums)[4], const double (*rows)[4], const double (*matrix)[2]);
+
 namespace detail {
 
-enum class WarpOperation { synchronise, shuffle, shuffle_xor, shuffle_up, shuffle_down, ballot, match_any };
+enum class WarpOperation {
+  synchronise,
+  shuffle,
+  shuffle_xor,
+  shuffle_up,
+  shuffle_down,
+  ballot,
+  match_any,
+  reduce_or,
+  matrix_product
+};
 
 // Returns whether any thread's predicate held.
 bool block_barrier(bool predicate, std::source_location site);
@@ -99,6 +116,11 @@ T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = warpSize)
 inline unsigned __ballot_sync(unsigned mask, int predicate) {
   using namespace emulator::detail;
   return static_cast<unsigned>(warp_operation(WarpOperation::ballot, mask, predicate != 0));
+}
+
+inline unsigned __reduce_or_sync(unsigned mask, unsigned value) {
+  using namespace emulator::detail;
+  return static_cast<unsigned>(warp_operation(WarpOperation::reduce_or, mask, value));
 }
 
 template <class T>

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <emulator/algorithm.hpp>
+#include <iterator>
 #include <numeric>
 #include <type_traits>
 

@@ -1,0 +1,253 @@
+// The targets that a warp holds in registers, and the pair loop over a tile of sources.
+//
+// The lanes form a grid. Each column holds a few of the targets, and each slice takes a share of the sources,
+// a few at a time. The grid's shape follows the number of targets, so that few lanes idle in a leaf of any
+// size.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <type_traits>
+
+#include "kernels/cuda/source_tile.cuh"
+
+namespace farfield::FARFIELD_BACKEND {
+
+/// Good to rounding for normal numbers. The others belong to close pairs.
+template <class Real>
+FARFIELD_INLINE Real inverse_sqrt(Real x) {
+#ifdef __CUDACC__
+  // The library's `rsqrt` spends instructions on those others.
+  Real y;
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+    return y;
+  } else {
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+    const Real error = std::fma(-x * y, y, 1.0);  // One step of third order, from 20 bits.
+    return std::fma(y * error, std::fma(0.375, error, 0.5), y);
+  }
+#else
+  return rsqrt(x);
+#endif
+}
+
+/// The same bits wherever it is computed, so that a pair is close in every loop or in none.
+template <class Real>
+FARFIELD_INLINE Real squared_length(const Real (&apart)[3]) {
+  return std::fma(apart[2], apart[2], std::fma(apart[1], apart[1], apart[0] * apart[0]));
+}
+
+template <class Pair, class Real, class Work>
+class WarpTargets {
+ public:
+  static constexpr int most = lane_targets<Real>;
+  static constexpr int group = 16 / sizeof(Real);
+  static_assert(tile_sources<Real> >= warp_size * most);
+
+  FARFIELD_INLINE WarpTargets(const Work& work, SourceTile<Real>& tile, Run targets)
+      : work_(work), tile_(tile), targets_(targets) {
+    slices_ = small_quotient(warp_size, divide_up(targets.size(), most));
+    columns_ = small_quotient(warp_size, slices_);
+    rows_ = small_quotient(targets.size() + columns_ - 1, columns_);
+    slice_ = small_quotient(lane_in_warp(), columns_);
+    const int column = lane_in_warp() - slice_ * columns_;
+    slice_ = std::min(slice_, slices_ - 1);
+    first_target_ = targets.begin + column;
+
+    // Each target is put in the frame once, and reaches its lanes through the tile.
+    const Frame& frame = tile.block.target_frame;
+    FARFIELD_ROLLED
+    for (int place = lane_in_warp(); place < rows_ * columns_; place += warp_size) {
+      StagedSource<Real> target{{-far_away<Real>, -far_away<Real>, -far_away<Real>},
+                                0};  // Close to no source.
+      FARFIELD_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        if (place >= targets.size()) break;
+        target.position[axis] =
+            static_cast<Real>(frame.along(axis)(work.targets.axis[axis][targets.begin + place]));
+      }
+      tile.sources[place] = target;
+    }
+    __syncwarp();
+    FARFIELD_UNROLL
+    for (int row = 0; row < most; ++row) {
+      const StagedSource<Real> target = tile.sources[std::min(row, rows_ - 1) * columns_ + column];
+      FARFIELD_UNROLL
+      for (int axis = 0; axis < 3; ++axis) position_[row][axis] = target.position[axis];
+    }
+    __syncwarp();
+  }
+
+  /// A tile holds a multiple of this many sources.
+  [[nodiscard]] FARFIELD_INLINE int stride() const { return group * slices_; }
+
+  FARFIELD_INLINE void add_tile(int slots, Nearby nearby) {
+    const auto close2 = static_cast<Real>(work_.close_distance * work_.close_distance);
+    Doubts doubts;
+    for (int first = 0; first < slots; first += stride()) {
+      const int slot = first + group * slice_;
+      if (!nearby.any_in(first, stride())) {
+        add_group<false>(slot, close2);
+      } else if (const unsigned rows = add_group<true>(slot, close2); rows != 0 && !idles()) {
+        doubts = {doubts.rows | rows, std::min(doubts.first_slot, slot), slot};
+      }
+    }
+    if (any_lane(doubts.rows != 0)) add_close_pairs(doubts, close2);
+    __syncwarp();
+    // A float's rounding grows with the terms that it adds up.
+    terms_ += slots;
+    if (sizeof(Real) == sizeof(float) && terms_ >= 128 * slices_) deliver();
+  }
+
+  /// Adds the sums so far to the results, slice by slice.
+  FARFIELD_INLINE void deliver() {
+    if (terms_ == 0) return;
+    terms_ = 0;
+    FARFIELD_UNROLL
+    for (int row = 0; row < most; ++row) {
+      FARFIELD_UNROLL
+      for (int output = 0; output < outputs; ++output) {
+        tile_.sums[output * most + row][lane_in_warp()] = sum_[row][output];
+        sum_[row][output] = 0;
+      }
+    }
+    __syncwarp();
+    FARFIELD_ROLLED
+    for (int target = lane_in_warp(); target < targets_.size(); target += warp_size) {
+      const int row = small_quotient(target, columns_);
+      double total[outputs] = {};
+      FARFIELD_ROLLED
+      for (int lane = target - row * columns_; lane < slices_ * columns_; lane += columns_) {
+        FARFIELD_UNROLL
+        for (int output = 0; output < outputs; ++output)
+          total[output] += tile_.sums[output * most + row][lane];
+      }
+      add_to_result(targets_.begin + target, total);
+    }
+    __syncwarp();
+  }
+
+ private:
+  static constexpr int outputs = Pair::outputs;
+
+  /// Where a lane left out close pairs: a bit for each row, and the first and last group.
+  struct Doubts {
+    unsigned rows = 0;
+    int first_slot = tile_sources<Real>;
+    int last_slot = 0;
+  };
+
+  /// A lane past the last slice repeats it.
+  [[nodiscard]] FARFIELD_INLINE bool idles() const { return lane_in_warp() >= slices_ * columns_; }
+
+  /// With `Careful` it leaves out close pairs, and returns the rows that have one besides a point with
+  /// itself.
+  template <bool Careful>
+  FARFIELD_INLINE unsigned add_group(int slot, Real close2) {
+    StagedSource<Real> sources[group];
+    FARFIELD_UNROLL
+    for (int step = 0; step < group; ++step) sources[step] = tile_.sources[slot + step];
+    unsigned doubts = 0;
+    FARFIELD_UNROLL
+    for (int row = 0; row < most; ++row) {
+      if (row > 0 && row >= rows_) break;
+      Real apart[group][3];
+      Real distance2[group];
+      Real inverse[group];
+      FARFIELD_UNROLL
+      for (int step = 0; step < group; ++step) {
+        FARFIELD_UNROLL
+        for (int axis = 0; axis < 3; ++axis)
+          apart[step][axis] = position_[row][axis] - sources[step].position[axis];
+        distance2[step] = squared_length(apart[step]);
+        inverse[step] = inverse_sqrt(distance2[step]);
+      }
+      Real least = distance2[0];
+      FARFIELD_UNROLL
+      for (int step = 1; step < group; ++step) least = std::fmin(least, distance2[step]);
+      if (Careful && least < close2) {
+        const int itself =
+            work_.sources.axis[0] == work_.targets.axis[0] ? first_target_ + row * columns_ : -1;
+        bool other = false;
+        FARFIELD_UNROLL
+        for (int step = 0; step < group; ++step) {
+          other |= (distance2[step] < close2) & (tile_.index[slot + step] != itself);
+          inverse[step] = distance2[step] < close2 ? 0 : inverse[step];
+        }
+        doubts |= (other ? 1U : 0U) << row;
+      }
+      FARFIELD_UNROLL
+      for (int step = 0; step < group; ++step) {
+        Pair::add(sum_[row], apart[step][0], apart[step][1], apart[step][2], inverse[step],
+                  sources[step].charge);
+      }
+    }
+    return doubts;
+  }
+
+  /// Takes the pairs that were left out from the stored coordinates.
+  FARFIELD_INLINE void add_close_pairs(Doubts doubts, Real close2) const {
+    for (; any_lane(doubts.rows != 0); doubts.rows &= doubts.rows - 1) {
+      const int target = doubts.rows != 0 ? first_target_ + lowest_bit(doubts.rows) * columns_ : -1;
+      double total[outputs] = {};
+      if (target >= 0) sum_close_pairs(target, doubts, close2, total);
+      // Lanes that have the same target take turns.
+      const int turn = __popc(__match_any_sync(whole_warp, target) & ((1U << lane_in_warp()) - 1));
+      for (int now = 0; any_lane(target >= 0 && turn >= now); ++now) {
+        if (target >= 0 && turn == now) add_to_result(target, total);
+        __syncwarp();
+      }
+    }
+  }
+
+  FARFIELD_INLINE void sum_close_pairs(int target, const Doubts& doubts, Real close2, double* total) const {
+    const PairBlock& block = tile_.block;
+    Real position[3] = {};
+    FARFIELD_UNROLL
+    for (int row = 0; row < most; ++row) {
+      FARFIELD_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        position[axis] = row == lowest_bit(doubts.rows) ? position_[row][axis] : position[axis];
+      }
+    }
+    for (int slot = doubts.first_slot; slot < doubts.last_slot + group; ++slot) {
+      const Real* source = tile_.sources[slot].position;
+      const Real apart[] = {position[0] - source[0], position[1] - source[1], position[2] - source[2]};
+      if (squared_length(apart) < close2) {
+        const ExactSeparation exact = exact_separation(work_.targets, target, work_.sources,
+                                                       tile_.index[slot], block.target_frame.scale);
+        const double charge = work_.charges[tile_.index[slot] + block.charge_shift];
+        Pair::add(total, exact.dx, exact.dy, exact.dz, exact.inverse_distance, charge);
+      }
+      if (slot % group == group - 1) slot += stride() - group;
+    }
+  }
+
+  FARFIELD_INLINE void add_to_result(int target, const double (&total)[outputs]) const {
+    auto* results = work_.field + tile_.block.field_shift + target;
+    using Result = std::remove_pointer_t<decltype(results)>;
+    Result sums[outputs];
+    FARFIELD_UNROLL
+    for (int output = 0; output < outputs; ++output) {
+      const double gain = integer_power(tile_.block.gain, Pair::length_power(output));
+      sums[output] = results[output * work_.field_stride] + static_cast<Result>(total[output] * gain);
+    }
+    FARFIELD_UNROLL
+    for (int output = 0; output < outputs; ++output) results[output * work_.field_stride] = sums[output];
+  }
+
+  const Work& work_;
+  SourceTile<Real>& tile_;
+  Run targets_;
+  int slices_;
+  int columns_;
+  int rows_;  ///< Targets in each lane.
+  int slice_;
+  int first_target_;
+  int terms_ = 0;  ///< Sources since the sums were delivered.
+  Real position_[most][3];
+  Real sum_[most][outputs] = {};
+};
+
+}  // namespace farfield::FARFIELD_BACKEND
