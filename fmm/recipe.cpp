@@ -133,7 +133,14 @@ std::size_t bytes_for(const Job& job, const Size& size, const Tuning& tuning) {
   const auto points = static_cast<double>(size.sources + (size.separate ? size.targets : 0));
   double bytes = 24 * points + 8.0 * static_cast<double>(size.sources) +
                  (job.gradient ? 32.0 : 8.0) * static_cast<double>(size.targets);
-  if (method_for(job, size, tuning) == Method::fmm) {
+  // The slices of a direct sum, which may be the guard's, each have a field.
+  const bool by_multipoles = method_for(job, size, tuning) == Method::fmm;
+  const double slices =
+      std::min<double>(static_cast<double>(size.sources) / tuning.least_slice, tuning.most_slices);
+  const double sliced_targets = by_multipoles ? 256 : static_cast<double>(size.targets);
+  bytes += (job.gradient ? 32 : 8) *
+           std::min<double>(slices * sliced_targets, tuning.direct_blocks * tuning.direct_targets);
+  if (by_multipoles) {
     const Recipe recipe = recipe_for(job);
     const double number = is_single(recipe.accuracy) ? 4 : 8;
     const double full_leaves = points / leaf_size_for(job, size, tuning);

@@ -38,6 +38,7 @@ FARFIELD_INLINE double power_of_two(int exponent) {
 
 FARFIELD_INLINE double integer_power(double base, int exponent) {
   double result = 1;
+  FARFIELD_UNROLL
   for (int i = 0; i < exponent; ++i) result *= base;
   return result;
 }

@@ -71,6 +71,8 @@ class Team {
 
 template <class Real, class Body>
 struct TeamLoop : TaskShape {
+  static constexpr int blocks = sizeof(Real) == sizeof(float) ? 6 : 4;
+
   Range items;
   Body body;
 

@@ -229,9 +229,11 @@ class WarpTargets {
     using Result = std::remove_pointer_t<decltype(results)>;
     Result sums[outputs];
     FARFIELD_UNROLL
+    for (int output = 0; output < outputs; ++output) sums[output] = results[output * work_.field_stride];
+    FARFIELD_UNROLL
     for (int output = 0; output < outputs; ++output) {
       const double gain = integer_power(tile_.block.gain, Pair::length_power(output));
-      sums[output] = results[output * work_.field_stride] + static_cast<Result>(total[output] * gain);
+      sums[output] += static_cast<Result>(total[output] * gain);
     }
     FARFIELD_UNROLL
     for (int output = 0; output < outputs; ++output) results[output * work_.field_stride] = sums[output];

@@ -1,26 +1,46 @@
-"""What ptxas says of the hot CUDA kernels."""
+"""What the machine code of the hot CUDA kernels holds, in the build that FARFIELD_BUILD names."""
 
-import re
-import shutil
-import subprocess
+import os
+import site
+import sys
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-PROPERTIES = r"Function properties for (\S+)\s+(\d+) bytes stack frame, (\d+) bytes spill stores"
+sys.path.append(str(Path(__file__).resolve().parents[2] / "bench"))
+from cuda_kernels import hot_kernels
+
+LIBRARY = Path(os.environ.get("FARFIELD_BUILD", "")) / "lib/libfarfield.so"
+TOOLS = [
+    tool.parent for folder in site.getsitepackages() for tool in Path(folder).glob("nvidia/*/bin/cuobjdump")
+]
+
+pytestmark = pytest.mark.skipif(
+    not (TOOLS and LIBRARY.exists() and b".nv_fatbin" in LIBRARY.read_bytes()),
+    reason="needs cuobjdump and a CUDA build",
+)
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
-@pytest.mark.parametrize("architecture", ["sm_80", "sm_90"])
-def test_the_p2p_and_m2l_kernels_spill_no_registers_and_use_no_local_memory(architecture, tmp_path):
-    command = ["nvcc", "-std=c++20", "-O3", "-DNDEBUG", "--extended-lambda", "--expt-relaxed-constexpr"]
-    command += [f"-arch={architecture}", "-cubin", "-Xptxas=-v", "-DFARFIELD_BACKEND=cuda_gpu"]
-    command += ["-I.", "-Ifmm/include", "fmm/engine/engine.cu", "-o", tmp_path / "engine.cubin"]
-    report = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stderr
-    for kernel in ("pair_kernel", "product_kernel"):
-        found = [
-            (name, stack, spill) for name, stack, spill in re.findall(PROPERTIES, report) if kernel in name
-        ]
-        assert len(found) >= 2
-        assert [name for name, stack, spill in found if (stack, spill) != ("0", "0")] == []
+@pytest.fixture(scope="module", params=["sm_80", "sm_90"])
+def kernels(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(TOOLS[0]), prepend=os.pathsep)
+        return {kernel.name: kernel for kernel in hot_kernels(LIBRARY, request.param)}
+
+
+def test_no_hot_kernel_spills_registers_or_uses_local_memory(kernels):
+    assert {name.partition("<")[0] for name in kernels} == {"SumPairs", "AddProducts", "TeamLoop"}
+    assert [name for name, kernel in kernels.items() if kernel.local_bytes or kernel.count("LDL|STL")] == []
+
+
+def test_a_pair_with_its_gradient_takes_at_most_16_instructions(kernels):
+    assert 14 <= kernels["SumPairs<Pair<true>, float, NearWork>"].instructions_for_pair(careful=False) <= 16
+
+
+def test_translations_run_on_tensor_cores_but_for_the_plain_one(kernels):
+    assert kernels["AddProducts<Tf32>"].count("HMMA.*TF32") > 0
+    assert kernels["AddProducts<SplitTf32>"].count("HMMA.*TF32") == 3 * kernels["AddProducts<Tf32>"].count(
+        "HMMA"
+    )
+    assert kernels["AddProducts<Fp64>"].count("DMMA") > 0
+    assert kernels["AddProducts<PlainFp64>"].count("[HD]MMA") == 0
