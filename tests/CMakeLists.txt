@@ -27,6 +27,9 @@ if(farfield_cuda STREQUAL "EMULATED")
   add_test(NAME farfield_tests_in_reverse_thread_order COMMAND farfield_tests)
   set_tests_properties(farfield_tests_in_reverse_thread_order PROPERTIES
     ENVIRONMENT "FARFIELD_THREAD_ORDER=reverse;FARFIELD_TEST_DEVICE=cuda")
+  add_test(NAME farfield_tests_on_an_old_card COMMAND farfield_tests "--test-case=a card that is too old*")
+  set_tests_properties(farfield_tests_on_an_old_card PROPERTIES ENVIRONMENT FARFIELD_OLD_CARD=1
+    PASS_REGULAR_EXPRESSION " 1 passed \\| 0 failed")
 else()
   add_test(NAME farfield_tests COMMAND farfield_tests)
 endif()

@@ -1,6 +1,7 @@
 // Arrays that live on a GPU, and what crosses between it and the host.
 #ifdef FARFIELD_WITH_CUDA
 
+#include "farfield/farfield.h"
 #include "tests/support/resident.hpp"
 
 namespace farfield::testing {
@@ -104,11 +105,36 @@ TEST_CASE("tensor cores take one piece, two, or doubles as the tolerance needs, 
 
   const Options exact{.tolerance = 1e-9, .device = "cuda", .overrides = {.degree = 4}};
   const Field<double> on_tensor_cores = solve(problem, exact).field;
-  emulator::set_card({.double_slowdown = 64});
+  emulator::set_double_slowdown(64);
   CHECK(products_at(1e-9) == 0);
   CHECK(std::ranges::equal(solve(problem, exact).field.potential, on_tensor_cores.potential,
                            [](double a, double b) { return std::fabs(a - b) <= 1e-14 * b; }));
-  emulator::set_card({});
+  emulator::set_double_slowdown(2);
+}
+
+TEST_CASE("a card that is too old is refused by name, and auto takes the CPU" *
+          doctest::skip(std::getenv("FARFIELD_OLD_CARD") == nullptr)) {
+  CHECK_THROWS_WITH(Plan(Laplace{}, {.device = "cuda"}),
+                    R"(device "cuda" is not available: the Emulated CUDA device has )"
+                    "compute capability 7.0, and farfield needs 8.0");
+  CHECK(solve(problem_on("cube", 2000), loose).stats.device == "cpu");
+}
+
+TEST_CASE("from C, a plan takes the caller's stream") {
+  cudaStream_t stream = nullptr;
+  farfield_options* options = nullptr;
+  REQUIRE(cudaStreamCreate(&stream) == cudaSuccess);
+  REQUIRE(farfield_options_create(&options) == FARFIELD_OK);
+  CHECK(farfield_options_set_stream(options, stream) == FARFIELD_OK);
+  const double points[] = {0, 0, 0, 2, 0, 0};
+  const double charges[] = {1, 1};
+  double potential[2] = {};
+  emulator::reset_counters();
+  CHECK(farfield_sum("laplace", options, 2, points, charges, 2, nullptr, potential, nullptr) == FARFIELD_OK);
+  CHECK(emulator::counters().streams == std::set<const void*>{stream});
+  CHECK(potential[0] == doctest::Approx(std::numbers::inv_pi / 8));
+  farfield_options_destroy(options);
+  CHECK(cudaStreamDestroy(stream) == cudaSuccess);
 }
 
 TEST_CASE("both orders of a GPU's threads give the same bits") {

@@ -26,7 +26,7 @@ NOT_RUN = [
     r"(tools/gpu-bundle)\b.*",  # test_bundle.py packs and runs a bundle.
     r"tar -xf farfield-bundle\S+|farfield-bundle/run\b.*|cmake -S farfield-bundle/.*",
     r"(?:\w+=\S+ )*pip (?:install|wheel) .*",
-    r"python3? (bench/\w+\.py)\b.*",  # They time other libraries, or plot a benchmark's results.
+    r"python3? (bench/\w+\.py)\b.*",  # They need other libraries or tools, or a benchmark's results.
 ]
 
 # A benchmark takes minutes, so it is only read and planned.

@@ -21,12 +21,8 @@ inline constexpr std::size_t default_memory_limit = std::size_t{8} << 30;
 // The device's total memory in bytes, which includes what is allocated already.
 void set_memory_limit(std::size_t bytes);
 
-struct Card {
-  int major = 9;  // Of its compute capability.
-  int double_slowdown = 2;
-};
-
-void set_card(Card new_card);
+// How many times slower than single precision the card says its double precision is. It starts as 2.
+void set_double_slowdown(int ratio);
 
 // So many more kernels run, and the next is refused once. -1 for none.
 void fail_launch_after(int launches);

@@ -1,4 +1,6 @@
 // The one emulated device describes itself.
+#include <cstdlib>
+
 #include "state.hpp"
 
 using namespace emulator::detail;
@@ -7,6 +9,7 @@ namespace {
 
 // Few, so that grids sized by it stay small, but more than one.
 constexpr int multiprocessors = 2;
+const int capability_major = std::getenv("FARFIELD_OLD_CARD") != nullptr ? 7 : 9;
 constexpr int capability_minor = 0;
 
 cudaError_t check_device(int device) {
@@ -35,10 +38,10 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
       *value = multiprocessors;
       return cudaSuccess;
     case cudaDevAttrComputeCapabilityMajor:
-      *value = card.major;
+      *value = capability_major;
       return cudaSuccess;
     case cudaDevAttrSingleToDoublePrecisionPerfRatio:
-      *value = card.double_slowdown;
+      *value = double_slowdown;
       return cudaSuccess;
     case cudaDevAttrMemoryPoolsSupported:
       *value = 1;
@@ -53,7 +56,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   if (const cudaError_t error = check_device(device)) return error;
   const std::lock_guard lock(device_mutex);
-  *properties = {"Emulated CUDA device", memory_limit, card.major, capability_minor, multiprocessors};
+  *properties = {"Emulated CUDA device", memory_limit, capability_major, capability_minor, multiprocessors};
   return cudaSuccess;
 }
 

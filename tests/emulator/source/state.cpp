@@ -59,7 +59,7 @@ std::mutex device_mutex;
 Counters tally;
 ThreadOrder order = order_from_environment();
 std::size_t memory_limit = default_memory_limit;
-Card card;
+int double_slowdown = 2;
 int launches_until_failure = -1;
 
 cudaError_t fail(cudaError_t error, const std::string& reason) {
@@ -111,9 +111,9 @@ void set_memory_limit(std::size_t bytes) {
   memory_limit = bytes;
 }
 
-void set_card(Card new_card) {
+void set_double_slowdown(int ratio) {
   const std::lock_guard lock(device_mutex);
-  card = new_card;
+  double_slowdown = ratio;
 }
 
 void fail_launch_after(int launches) {

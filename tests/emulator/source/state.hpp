@@ -15,7 +15,7 @@ extern std::mutex device_mutex;
 extern Counters tally;
 extern ThreadOrder order;
 extern std::size_t memory_limit;
-extern Card card;
+extern int double_slowdown;
 extern int launches_until_failure;
 
 // Records the error as the calling host thread's latest, and returns it.

@@ -1,4 +1,4 @@
-// `mma.m16n8k8`, as an H100 computes it.
+// `mma.m16n8k8`, with TF32 truncated at every step.
 #include <algorithm>
 #include <bit>
 #include <cmath>
