@@ -155,27 +155,32 @@ void choose_probes(Device& device, const AnyField& field, const Prominence* foun
       return probes;
     };
     const int dominants = std::min(found->dominant_count, rule.dominant_room);
+    // The indices run over the even probes, the ranks' buckets and the dominant targets, after one that
+    // counts.
+    const int probe = index - 1;
+    const int bucket = probe - rule.even;
+    const int listed = bucket - buckets;
     if (index == 0) {
       const int sampled = every_slot ? slots : before_rank(Prominence::ranks);
       *counts = {sampled, every_slot ? slots : sampled + dominants};
-    } else if (--index < rule.even) {
+    } else if (probe < rule.even) {
       // An even probe that falls on a target which stands out is not counted: that rank has its own.
-      const int slot = sample_index(slots, index, rule.even);
+      const int slot = sample_index(slots, probe, rule.even);
       const bool counted = every_slot || found->rank_of(squares_at<Outputs>(field, slot), slots) < 0;
-      place(index, slot, counted ? 1.0 / rule.even : 0);
-    } else if ((index -= rule.even) < buckets) {
-      const int rank = index / Prominence::most_picks;
-      const int pick = found->picks[rank][index % Prominence::most_picks];
+      place(probe, slot, counted ? 1.0 / rule.even : 0);
+    } else if (bucket < buckets) {
+      const int rank = bucket / Prominence::most_picks;
+      const int pick = found->picks[rank][bucket % Prominence::most_picks];
       const int earlier =
-          pick == 0 ? rule.for_rank() : found->picks_among(rank, index % Prominence::most_picks);
+          pick == 0 ? rule.for_rank() : found->picks_among(rank, bucket % Prominence::most_picks);
       if (earlier >= rule.for_rank()) return;
       const int first = before_rank(rank);
       place(first + earlier, static_cast<int>((pick - 1) * Prominence::unshuffle & Prominence::slot_bits),
             static_cast<double>(found->counts[rank]) / slots / (before_rank(rank + 1) - first));
-    } else if ((index -= buckets) < dominants) {
+    } else if (listed < dominants) {
       int earlier = 0;
-      for (int other = 0; other < dominants; ++other) earlier += dominant[other] < dominant[index] ? 1 : 0;
-      place(before_rank(Prominence::ranks) + earlier, dominant[index], 1.0 / slots);
+      for (int other = 0; other < dominants; ++other) earlier += dominant[other] < dominant[listed] ? 1 : 0;
+      place(before_rank(Prominence::ranks) + earlier, dominant[listed], 1.0 / slots);
     }
   };
   device.for_each("choose probes", {1 + rule.even + (every_slot ? 0 : buckets + rule.dominant_room)}, choose);

@@ -89,7 +89,7 @@ struct Nearby {
 template <class Real, class Work>
 FARFIELD_INLINE Nearby stage_sources(SourceTile<Real>& tile, const Work& work, const RunStream& stream,
                                      Run places, int slots) {
-  constexpr int together = sizeof(double) / sizeof(Real);  // Loads in flight, against registers.
+  constexpr int together = sizeof(Real) == sizeof(float) ? 2 : 1;  // Loads in flight, against registers.
   static_assert(tile_sources<Real> <= 32 * Nearby::stretch);
   const Frame& frame = tile.block.source_frame;
   // The margin is for the rounding of both positions.

@@ -1,5 +1,7 @@
 // Checks a launch against the limits of compute capability 8.0 and 9.0, and runs it.
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "host_pointers.hpp"
 #include "page_guard.hpp"
@@ -49,7 +51,7 @@ cudaError_t check_config(const cudaLaunchConfig_t* config) {
 }  // namespace
 
 cudaError_t run_kernel(const cudaLaunchConfig_t* config, const Kernel& kernel) {
-  if (launches_until_failure >= 0 && launches_until_failure-- == 0)
+  if (std::exchange(launches_until_failure, std::max(launches_until_failure - 1, -1)) == 0)
     return fail(cudaErrorInvalidValue, "a planned failure");
   if (const cudaError_t error = check_config(config)) return error;
   if (const cudaError_t error = check_bytes("arguments", kernel.argument_bytes, max_argument_bytes)) {

@@ -6,15 +6,16 @@ namespace {
 template <class Real, class Rows, class Matrix>
 std::vector<Real> product(Real sum, Rows rows, Matrix matrix) {
   const DeviceArray<Real> results(128);
-  REQUIRE(launch(1, 32, 0, [=, out = results.data()] {
-            const int g = static_cast<int>(threadIdx.x / 4);
-            const int t = static_cast<int>(threadIdx.x % 4);
-            const Real a[1][4] = {{rows(g, t), rows(g + 8, t), rows(g, t + 4), rows(g + 8, t + 4)}};
-            const Real b[1][2] = {{matrix(t, g), matrix(t + 4, g)}};
-            Real d[1][4] = {{sum, sum, sum, sum}};
-            emulator::mma_m16n8k8(1, d, a, b);
-            for (int part = 0; part < 4; ++part) out[8 * (g + part / 2 * 8) + 2 * t + part % 2] = d[0][part];
-          }) == cudaSuccess);
+  const auto multiply = [=, out = results.data()] {
+    const int g = static_cast<int>(threadIdx.x / 4);
+    const int t = static_cast<int>(threadIdx.x % 4);
+    const Real a[1][4] = {{rows(g, t), rows(g + 8, t), rows(g, t + 4), rows(g + 8, t + 4)}};
+    const Real b[1][2] = {{matrix(t, g), matrix(t + 4, g)}};
+    Real d[1][4] = {{sum, sum, sum, sum}};
+    emulator::mma_m16n8k8(1, d, a, b);
+    for (int part = 0; part < 4; ++part) out[8 * (g + part / 2 * 8) + 2 * t + part % 2] = d[0][part];
+  };
+  REQUIRE(launch(1, 32, 0, multiply) == cudaSuccess);
   return results.read();
 }
 
