@@ -12,6 +12,13 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
+/// Code for the older cards needs more registers.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+inline constexpr bool before_hopper = true;
+#else
+inline constexpr bool before_hopper = false;
+#endif
+
 /// Shares that keep a large card busy.
 inline constexpr int ample_shares = 4096;
 
@@ -54,7 +61,7 @@ FARFIELD_INLINE int item_with(const int* bookmarks, int count, int share) {
 template <class Pair, class Real, class Work>
 struct SumPairs : TaskShape {
   static constexpr int warps = threads / warp_size;
-  static constexpr int blocks = tiles.pair_blocks - (sizeof(Real) == sizeof(float) ? 0 : 1);
+  static constexpr int blocks = tiles.pair_blocks - (sizeof(Real) == sizeof(float) && !before_hopper ? 0 : 1);
   using Tiles = SourceTile<Real>[warps];
   static constexpr std::size_t shared_bytes = sizeof(Tiles);
 

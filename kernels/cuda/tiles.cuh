@@ -23,8 +23,7 @@ inline constexpr Tuning tuning = {.flops_for_pair = {7, 10},
 struct Tiles {
   int pair_sources;    ///< In a warp's tile. More are staged less often, and take more shared memory.
   int pair_targets;    ///< The most in a lane, in single precision. More reuse a source, and take registers.
-  int pair_blocks;     ///< On a multiprocessor. More hide latency, and leave each thread fewer registers.
-                       ///< Double precision has one fewer.
+  int pair_blocks;     ///< On a multiprocessor, against registers. Doubles and older cards have one fewer.
   int share_pairs;     ///< A longer row is split among warps, each of which stages all its sources.
   int product_warps;   ///< In a block. They read the same matrices at about the same time.
   int product_blocks;  ///< On a multiprocessor, for plain TF32. The others have one fewer.
