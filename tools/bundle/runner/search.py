@@ -11,7 +11,7 @@ from step import Step
 from studies import cases_of, read_suite, study
 from variants import UNCHANGED, Variant, why_no_variants
 
-LEAF_SIZES = [32, 64, 128, 256, 512, 1024]
+LEAF_SIZES = [32, 48, 64, 96, 128, 256, 512]
 
 
 async def trial(step: Step, name: str, keys: Record, library: Path | None, baseline: Record | None) -> Record:
