@@ -109,7 +109,7 @@ int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning) {
 
 int proxy_limit_for(const Job& job, const Tuning& tuning) {
   // A direct pair may serve both its ends, while each end needs proxies of its own, and their matrices.
-  return (tuning.pairs_once ? 3 : 2) * sample_count(recipe_for(job).degree);
+  return (tuning.pairs_once ? 3 : 2) * sample_count(recipe_for(job).degree) + tuning.sources_for_proxies;
 }
 
 Method method_for(const Job& job, const Size& size, const Tuning& tuning) {

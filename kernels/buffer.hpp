@@ -43,6 +43,13 @@ class Buffer {
     return data_;
   }
 
+  /// Room for one element that the host will fetch. It starts as zeros, so that its padding has a value too.
+  template <class Owner>
+  T* record(Owner& device) {
+    if (data_ == nullptr) device.clear(reserve(device, 1), 1);
+    return data_;
+  }
+
   [[nodiscard]] T* data() const { return data_; }
 
  private:

@@ -49,7 +49,7 @@ struct Term {
 };
 
 /// A column of the strips. Padding has no output.
-struct Column {
+struct alignas(8) Column {
   int output = -1;
   int parity = 0;
 };

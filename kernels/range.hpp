@@ -20,9 +20,10 @@ struct Range {
   int limit = 0;
   const int* last = nullptr;   ///< Null means `limit`.
   const int* first = nullptr;  ///< Null means 0.
+  int scale = 1;               ///< Both are multiplied by this.
 
-  [[nodiscard]] FARFIELD_DEVICE int begin() const { return first != nullptr ? *first : 0; }
-  [[nodiscard]] FARFIELD_DEVICE int end() const { return last != nullptr ? *last : limit; }
+  [[nodiscard]] FARFIELD_DEVICE int begin() const { return first != nullptr ? *first * scale : 0; }
+  [[nodiscard]] FARFIELD_DEVICE int end() const { return last != nullptr ? *last * scale : limit; }
 };
 
 /// The indices from `bookmarks[index]` to `bookmarks[index + 1]`.

@@ -18,6 +18,8 @@ struct Tuning {
   double pairs_for_start;
   /// Whether a pair is computed once for both its ends, where the targets are the sources.
   bool pairs_once;
+  /// What a leaf's meeting with one box's proxy points costs besides its pairs, in sources.
+  int sources_for_proxies;
   /// Tree levels and subdivision rounds launched before the tree's depth is known.
   int spare_levels;
   int spare_rounds;

@@ -2,14 +2,16 @@
 #pragma once
 
 #include <algorithm>
+#include <climits>
 
 #include "kernels/backend.hpp"
 #include "tree/boxes.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
-inline void find_neighbours(Device& device, Range level, const Box* boxes, int* neighbours,
-                            unsigned* leaf_neighbours) {
+/// A box at a time, which suits a CPU.
+inline void find_by_box(Device& device, Range level, const Box* boxes, int* neighbours,
+                        unsigned* leaf_neighbours) {
   const auto find = [=] FARFIELD_DEVICE(int box) {
     const int parent = boxes[box].parent;
     const int octant = boxes[box].octant;
@@ -48,6 +50,50 @@ inline void find_neighbours(Device& device, Range level, const Box* boxes, int* 
     leaf_neighbours[box] = leaves;
   };
   device.for_each("neighbours", level, find, Weight::heavy);
+}
+
+/// A neighbour at a time, which gives a GPU more threads, shorter waits and adjacent writes.
+inline void find_by_direction(Device& device, Range level, const Box* boxes, int* neighbours) {
+  const Range entries{level.limit * directions, level.last, level.first, directions};
+  device.for_each("neighbours", entries, [=] FARFIELD_DEVICE(int index) {
+    const int box = index / directions;
+    const int direction = index % directions;
+    int found = direction == own_direction ? box : -1;
+    if (const int parent = boxes[box].parent; parent >= 0) {
+      const Relative place =
+          relative_to_parent(boxes[box].octant, direction % 3 - 1, direction / 3 % 3 - 1, direction / 9 - 1);
+      const int uncle = neighbours[int64_t{parent} * directions + place.direction];
+      found = uncle >= 0 && (boxes[uncle].children() >> place.octant & 1) != 0
+                  ? boxes[uncle].child(place.octant)
+                  : -1;
+    }
+    neighbours[int64_t{box} * directions + direction] = found;
+  });
+}
+
+inline void mark_leaves(Device& device, Range all, const Box* boxes, const int* neighbours,
+                        unsigned* leaf_neighbours) {
+  device.for_each("mark leaves", all, [=] FARFIELD_DEVICE(int box) {
+    unsigned leaves = 0;
+    FARFIELD_UNROLL
+    for (int direction = 0; direction < directions; ++direction) {
+      const int found = neighbours[int64_t{box} * directions + direction];
+      leaves |= (found >= 0 ? 1U : 0U) * (boxes[std::max(found, 0)].is_leaf() ? 1U : 0U) << direction;
+    }
+    leaf_neighbours[box] = leaves;
+  });
+}
+
+/// For each of `levels`, whose bookmarks into `all` the boxes are `level_begin`.
+inline void find_neighbours(Device& device, Range all, int levels, const int* level_begin, const Box* boxes,
+                            int* neighbours, unsigned* leaf_neighbours) {
+  const bool by_direction = Device::runs_behind && all.limit <= INT_MAX / directions;
+  for (int level = 0; level < levels; ++level) {
+    const Range on_level = between(level_begin, level, most_on_level(level, all.limit));
+    by_direction ? find_by_direction(device, on_level, boxes, neighbours)
+                 : find_by_box(device, on_level, boxes, neighbours, leaf_neighbours);
+  }
+  if (by_direction) mark_leaves(device, all, boxes, neighbours, leaf_neighbours);
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -110,10 +110,8 @@ class Octree {
 
     int* neighbours = neighbours_.reserve(device, int64_t{room.boxes} * directions);
     unsigned* leaf_neighbours = leaf_neighbours_.reserve(device, room.boxes);
-    for (int level = 0; level < room.levels; ++level) {
-      find_neighbours(device, between(work.state->level_begin, level, most_on_level(level, room.boxes)),
-                      work.boxes, neighbours, leaf_neighbours);
-    }
+    find_neighbours(device, {room.boxes, &work.state->status.boxes}, room.levels, work.state->level_begin,
+                    work.boxes, neighbours, leaf_neighbours);
     tree.view = {work.boxes, work.centres, neighbours, leaf_neighbours, {}};
     tree.lists =
         lists_.build(device, {tree.view, shape.proxy_limit}, order.leaves, room, &work.state->status);
@@ -123,7 +121,7 @@ class Octree {
   Subdivision reserve_subdivision(Device& device, const Clouds& clouds, TreeShape shape, const TreeRoom& room,
                                   const PointArrays* points) {
     const int open = most_open_boxes(clouds.total(), shape.leaf_size);
-    const int cells = cell_budget_for(clouds.total(), shape.leaf_size);
+    const int cells = cell_budget_for(clouds.most(), shape.leaf_size);
     const int last_kind = clouds.kinds - 1;
     // The keys are spent before the points are stored.
     const auto keys = [&](int kind) { return reinterpret_cast<std::uint64_t*>(points[kind].axis[0]); };
@@ -135,7 +133,7 @@ class Octree {
             .leaf_size = shape.leaf_size,
             .cell_budget = cells,
             .box_room = room.boxes,
-            .state = state_.reserve(device, 1),
+            .state = state_.record(device),
             .boxes = boxes_.reserve(device, room.boxes),
             .centres = centres_.reserve(device, room.boxes),
             .open_boxes = open_boxes_[0].reserve(device, open),

@@ -40,7 +40,7 @@ class CallerIo {
     const Cloud source_cloud{input(0, sources), static_cast<int>(sources.size / 3)};
     Clouds clouds{{source_cloud, source_cloud}, 1};
     if (targets) clouds = {{source_cloud, {input(1, *targets), static_cast<int>(targets->size / 3)}}, 2};
-    find_bounds(device_, clouds, device_bounds_.reserve(device_, 1));
+    find_bounds(device_, clouds, device_bounds_.record(device_));
     device_.fetch(&bounds_, device_bounds_.data());
     return clouds;
   }
@@ -66,7 +66,7 @@ class CallerIo {
   /// Sets the sum's charges, which it keeps in `room`.
   SlotCharges take_charges(Numbers charges, Buffer<double>& room, Sum& sum) {
     charges_ = input(0, charges);
-    Units* units = units_.reserve(device_, 1);
+    Units* units = units_.record(device_);
     summarise_charges(device_, charges_, static_cast<int>(charges.size), &units->summary);
     device_.fetch(&charge_summary_, &units->summary);
     find_units<Kernel, Pair>(device_, sum.length_exponent, units);

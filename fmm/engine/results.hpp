@@ -66,26 +66,31 @@ void scatter_results(Device& device, const Sum& sum, const ResultArrays& results
   const SortedPoints targets = sum.targets;
   const double* field = sum.field;
   const double limit = results.of[0].single ? FLT_MAX : DBL_MAX;
-  const auto scatter = [=] FARFIELD_DEVICE(int slot) {
+  // On a GPU each output has a lane of its own, so that a gradient's three go to memory as one.
+  const bool may_spread = Device::runs_behind && Outputs == 4 && targets.members <= INT_MAX / 4;
+  const auto scatter = [=] FARFIELD_DEVICE(int index) {
     ResultSummary one;
     if (results.units->summary.first_bad != INT_MAX) return one;
+    const bool spread = Device::runs_behind && may_spread;
+    const int slot = spread ? index >> 2 : index;
     const int member = targets.member(slot);
-    const Rescaling rescale[] = {results.units->to_results[0], results.units->to_results[1]};
-    double values[Outputs];
+    const int point = targets.point(slot);
     FARFIELD_UNROLL
-    for (int output = 0; output < Outputs; ++output)
-      values[output] = field[int64_t{output} * targets.count + targets.point(slot)];
-    FARFIELD_UNROLL
-    for (int output = 0; output < Outputs; ++output) {
+    for (int step = 0; step < Outputs; ++step) {
+      if (spread && step > 0) break;
+      const int output = spread ? index & 3 : step;
       const int quantity = quantity_of(output);
-      const double result = rescale[quantity](values[output]);
-      results.of[quantity].set(caller_index(member, output), result);
-      one.largest[quantity] = std::max(one.largest[quantity], std::fabs(values[output]));
-      if (!(std::fabs(result) <= limit)) one.first_overflow[quantity] = member;
+      const double value = field[int64_t{output} * targets.count + point];
+      const double result = results.units->to_results[quantity](value);
+      (quantity == 0 ? results.of[0] : results.of[1]).set(caller_index(member, output), result);
+      const int overflow = std::fabs(result) <= limit ? INT_MAX : member;
+      one = ResultSummary::merge(one, quantity == 0
+                                          ? ResultSummary{{std::fabs(value), 0}, {overflow, INT_MAX}}
+                                          : ResultSummary{{0, std::fabs(value)}, {INT_MAX, overflow}});
     }
     return one;
   };
-  device.reduce("scatter results", targets.members, scatter, summary);
+  device.reduce("scatter results", may_spread ? 4 * targets.members : targets.members, scatter, summary);
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

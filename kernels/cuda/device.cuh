@@ -61,10 +61,8 @@ class Device : public Ledger {
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
 
   /// As on data-centre cards. The others have a thirty-second or less of their single-precision rate.
-  [[nodiscard]] bool has_fast_doubles() {
-    if (double_slowdown_ == 0)
-      double_slowdown_ = attribute_of(settings_.ordinal, cudaDevAttrSingleToDoublePrecisionPerfRatio);
-    return double_slowdown_ <= 4;
+  [[nodiscard]] bool has_fast_doubles() const {
+    return attribute_of(settings_.ordinal, cudaDevAttrSingleToDoublePrecisionPerfRatio) <= 4;
   }
 
   /// Launches nothing for an empty grid.
@@ -101,7 +99,8 @@ class Device : public Ledger {
   void list(const char* name, Range rows, const Row& row, int64_t* bookmarks, Entry* entries, int64_t room,
             int64_t* total) {
     scan(name, rows, CountRow<Row>{row}, bookmarks);
-    for_each(name, rows, FillRow<Row, Entry>{row, rows, bookmarks, entries, room, total});
+    launch(name, std::min(divide_up(rows.limit, warp_size), 32 * multiprocessors_),
+           FillRows<Row, Entry>{row, rows, bookmarks, entries, room, total});
   }
 
   void count_keys(const char* name, Range range, const int* keys, Range bins, int* counts) {
@@ -223,7 +222,6 @@ class Device : public Ledger {
 
   DeviceSettings settings_;
   int multiprocessors_ = 0;
-  int double_slowdown_ = 0;
   Handle<cudaStream_t, cudaStreamDestroy> own_stream_;
   cudaStream_t stream_ = nullptr;
   bool busy_ = false;  ///< Something has been asked of the stream since it was last waited for.

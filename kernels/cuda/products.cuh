@@ -82,18 +82,28 @@ class WarpProduct {
   }
 
   FARFIELD_INLINE void deliver(int layer) {
-    const Column* columns = work_.table.columns + layer * layer_columns + 2 * (lane_in_warp() % 4);
-    // Every read comes before any write, so that they all wait for memory together.
-    const auto for_outputs = [&](const auto& step) {
-      for_fragments<4>([&](int strip, int index) {
-        const Column column = columns[strip * tile_strip_width + index % 2];
-        if (column.output < 0 || target(index / 2) < 0) return;
-        step(work_.targets[int64_t{target(index / 2)} * work_.target_stride + column.output],
-             sums_[strip][index], static_cast<Real>(reflection_sign(column.parity, octant_)));
-      });
+    const Column* listed = work_.table.columns + layer * layer_columns + 2 * (lane_in_warp() % 4);
+    Fragments<Column, 2> columns;
+    for_fragments<2>(
+        [&](int strip, int index) { columns[strip][index] = listed[strip * tile_strip_width + index]; });
+    const int targets[] = {target(0), target(1)};
+    const auto row = [&](int half) {
+      return work_.targets + int64_t{std::max(targets[half], 0)} * work_.target_stride;
     };
-    for_outputs([](const Real& output, Real& sum, Real sign) { sum = output + sign * sum; });
-    for_outputs([](Real& output, Real sum, Real /*sign*/) { output = sum; });
+    const auto used = [&](int strip, int index) {
+      return (columns[strip][index % 2].output | targets[index / 2]) >= 0;
+    };
+    // The reads have a loop of their own, so that they all wait for memory together.
+    Fragments<Real, 4> before = {};
+    for_fragments<4>([&](int strip, int index) {
+      if (used(strip, index)) before[strip][index] = row(index / 2)[columns[strip][index % 2].output];
+    });
+    for_fragments<4>([&](int strip, int index) {
+      const Column column = columns[strip][index % 2];
+      const Real sum =
+          reflection_sign(column.parity, octant_) < 0 ? -sums_[strip][index] : sums_[strip][index];
+      if (used(strip, index)) row(index / 2)[column.output] = before[strip][index] + sum;
+    });
   }
 
  private:

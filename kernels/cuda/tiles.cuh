@@ -7,11 +7,12 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
-inline constexpr Tuning tuning = {.flops_for_pair = {7, 10},
-                                  .double_flops_for_pair = {12, 16},
+inline constexpr Tuning tuning = {.flops_for_pair = {6, 10},
+                                  .double_flops_for_pair = {9, 13},
                                   .flops_for_upkeep = 1e5,
-                                  .pairs_for_start = 5e8,
+                                  .pairs_for_start = 8e8,
                                   .pairs_once = false,
+                                  .sources_for_proxies = 800,
                                   .spare_levels = 14,
                                   .spare_rounds = 4,
                                   .direct_targets = 256,

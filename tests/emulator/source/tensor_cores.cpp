@@ -1,4 +1,4 @@
-// `mma.m16n8k8`, with TF32 truncated at every step.
+// `mma.m16n8k8`, with TF32 truncated at every step, as on an H100.
 #include <algorithm>
 #include <bit>
 #include <cmath>
