@@ -10,7 +10,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-HOT = re.compile(r"task_kernel<((?:SumPairs|AddProducts|TeamLoop)<.*>)>\(")
+HOT = re.compile(r"task_kernel<((?:SumPairs|AddProducts|TeamLoop|PointLoop)<.*>)>\(")
 NOISE = re.compile(r"farfield::cuda_gpu::|LaplaceKernel::|, [\w:]*(?:TranslationWork|SolidHarmonics)<\w+>")
 INSTRUCTION = re.compile(r"(?m)^\s+/\*([0-9a-f]{4,})\*/\s+(.*?)\s*;")
 TARGET = re.compile(r"BRA .*0x([0-9a-f]+)$")

@@ -2,7 +2,7 @@
 //
 //   Device            the primitives: for_each, scan, reduce, list, count_keys, sort, copy, fetch
 //   atomic_add, ...   on integers only, so that results repeat
-//   for_each_team     a loop whose body works on a pack of points at a time
+//   for_each_team     a loop whose body works on a pack of points at a time, as does for_points_of_each
 //   sum_pairs         the P2P loop, for the work of pair_work.hpp
 //   add_products      the batched matrix products, for the work of product_work.hpp
 //   tuning            the device's row of costs

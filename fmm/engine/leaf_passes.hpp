@@ -62,10 +62,14 @@ struct SumMoments : LeafPass<Real, Basis> {
 
 template <class Real, class Basis, class Pair>
 struct SumSeries : LeafPass<Real, Basis> {
-  FARFIELD_INLINE void operator()(int rank, Team<Real>& team) const {
-    using Values = typename Team<Real>::Values;
+  [[nodiscard]] FARFIELD_INLINE Run points_of(int rank) const {
+    return this->tree.boxes[this->leaves[rank]].points[target_kind];
+  }
+
+  template <class AnyTeam>
+  FARFIELD_INLINE void operator()(int rank, Run targets, const AnyTeam& team) const {
+    using Values = typename AnyTeam::Values;
     const int leaf = this->leaves[rank];
-    const Run targets = this->tree.boxes[leaf].points[target_kind];
     const Frame frame = this->unit_frame(leaf);
     double gains[Pair::outputs];
     FARFIELD_UNROLL

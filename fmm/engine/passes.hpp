@@ -131,8 +131,8 @@ class Passes {
     clear(coefficients);
     translate(local_to_harmonics, Route::in_place, tree_.leaves, tree_.all_leaves(), target_kind, locals_,
               coefficients);
-    for_each_team<Real>(device_, "L2P", tree_.all_leaves(), 0,
-                        SumSeries<Real, Basis, Pair>{leaf_pass(coefficients)});
+    for_points_of_each<Real>(device_, "L2P", tree_.all_leaves(),
+                             SumSeries<Real, Basis, Pair>{leaf_pass(coefficients)});
   }
 
   [[nodiscard]] bool uses_proxies() const { return tree_.status.entries[1] + tree_.status.entries[2] > 0; }

@@ -81,4 +81,11 @@ void for_each_team(Device& device, const char* /*name*/, Range range, int row_le
   });
 }
 
+/// Calls `body(item, points, team)` on parts of each `body.points_of(item)`. Those runs lie end to end.
+template <class Real, class Body>
+void for_points_of_each(Device& device, const char* name, Range items, const Body& body) {
+  for_each_team<Real>(device, name, items, 0,
+                      [body](int item, const Team<Real>& team) { body(item, body.points_of(item), team); });
+}
+
 }  // namespace farfield::FARFIELD_BACKEND

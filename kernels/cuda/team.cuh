@@ -8,11 +8,11 @@
 
 namespace farfield::FARFIELD_BACKEND {
 
-template <class Real>
+template <class Real, int Width = tiles.team_width>
 class Team {
  public:
   using Values = Real;
-  static constexpr int width = tiles.team_width;
+  static constexpr int width = Width;
   static constexpr int packs = 4;
 
   /// A team past the last item repeats it, and writes nothing.
@@ -89,6 +89,40 @@ template <class Real, class Body>
 void for_each_team(Device& device, const char* name, Range items, int /*row_length*/, const Body& body) {
   device.launch(name, divide_up(items.limit, TaskShape::threads / Team<Real>::width),
                 TeamLoop<Real, Body>{{}, items, body});
+}
+
+/// A warp takes a few items, and deals their points to its lanes, so that none idles for a leaf being small.
+template <class Real, class Body>
+struct PointLoop : TaskShape {
+  static constexpr int blocks = TeamLoop<Real, Body>::blocks;
+  static constexpr int warp_items = 4;
+
+  Range items;
+  Body body;
+
+  FARFIELD_INLINE void operator()() const {
+    const auto first = static_cast<int>(thread_in_grid() / warp_size) * warp_items;
+    const int last = items.end() - 1;
+    if (first > last) return;
+    int ends[warp_items];
+    FARFIELD_UNROLL
+    for (int step = 0; step < warp_items; ++step)
+      ends[step] = body.points_of(std::min(first + step, last)).end;
+    for (int point = body.points_of(first).begin + lane_in_warp(); point < ends[warp_items - 1];
+         point += warp_size) {
+      int item = first;
+      FARFIELD_UNROLL
+      for (int step = 0; step + 1 < warp_items; ++step) item += ends[step] <= point ? 1 : 0;
+      body(item, Run{point, point + 1}, Team<Real, 1>(true));
+    }
+  }
+};
+
+template <class Real, class Body>
+void for_points_of_each(Device& device, const char* name, Range items, const Body& body) {
+  using Task = PointLoop<Real, Body>;
+  device.launch(name, divide_up(items.limit, Task::threads / warp_size * Task::warp_items),
+                Task{{}, items, body});
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -28,7 +28,7 @@ struct Tiles {
   int share_pairs;     ///< A longer row is split among warps, each of which stages all its sources.
   int product_warps;   ///< In a block. They read the same matrices at about the same time.
   int product_blocks;  ///< On a multiprocessor, for plain TF32. The others have one fewer.
-  int team_width;      ///< Lanes for one leaf in P2M and L2P.
+  int team_width;      ///< Lanes for one leaf in P2M.
 };
 
 inline constexpr Tiles tiles = {

@@ -29,7 +29,12 @@ def kernels(request):
 
 
 def test_no_hot_kernel_spills_registers_or_uses_local_memory(kernels):
-    assert {name.partition("<")[0] for name in kernels} == {"SumPairs", "AddProducts", "TeamLoop"}
+    assert {name.partition("<")[0] for name in kernels} == {
+        "SumPairs",
+        "AddProducts",
+        "TeamLoop",
+        "PointLoop",
+    }
     assert [name for name, kernel in kernels.items() if kernel.local_bytes or kernel.count("LDL|STL")] == []
 
 
