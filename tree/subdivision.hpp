@@ -234,6 +234,7 @@ inline void settle_cells(Device& device, const Subdivision& work) {
   device.for_each("settle cells", cells, [=] FARFIELD_DEVICE(int cell) {
     const Round& round = state->round;
     Node node{round.span, cell};
+    if (cell == 0) work.fates[0] = 0;  // Points that have settled read it, and ignore it.
     if (work.cell_counts().most_points(round, node) == 0) return;
     while (node.depth > 0 && work.box_ranks[round.number(node) + 1] == work.box_ranks[round.number(node)]) {
       node = {node.depth - 1, node.code >> 3};
