@@ -1,5 +1,5 @@
 // Everything that is tuned to the card: the costs that give the leaf size, and the shapes of the kernels'
-// tiles. The bundle's search tries the values in the comments, one at a time.
+// tiles. Both suit an H100. The bundle's search tries the values in the comments, one at a time.
 #pragma once
 
 #include "kernels/portability.hpp"
