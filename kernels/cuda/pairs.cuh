@@ -36,10 +36,8 @@ struct SharesOf {
         sources += work.run(block, run).points.size();
     }
     if (sources == 0 || targets == 0) return 0;
-    // A share has targets enough to repay staging its sources, unless the items are few, or the row is far
-    // longer than a leaf's own 27 neighbours make it: the card would then wait for that one warp at the end.
-    const int64_t usual =
-        std::max<int64_t>(tiles.share_pairs, warp_size * std::min(sources, int64_t{40} * targets));
+    // A share has targets enough to repay staging its sources, unless the row is very long or the items few.
+    const int64_t usual = std::max<int64_t>(tiles.share_pairs, warp_size * std::min<int64_t>(sources, 8192));
     const int64_t pairs =
         usual * std::clamp(work.items.end(), ample_shares / 8, +ample_shares) / ample_shares;
     return static_cast<int>(std::min<int64_t>(divide_up(sources * targets, pairs), targets));
