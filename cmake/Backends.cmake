@@ -46,7 +46,7 @@ if(farfield_cuda)
 endif()
 message(STATUS "farfield back ends: ${farfield_backends} (CUDA: ${farfield_cuda})")
 
-# Adds `source` to `target` once for each back end. `cuda_source` includes it, for nvcc.
+# Adds `source`, a list, to `target` once for each back end. `cuda_source` includes it, for nvcc.
 function(farfield_compile_for_backends target source cuda_source)
   foreach(backend IN LISTS farfield_backends)
     set(objects ${target}_${backend})

@@ -1,10 +1,18 @@
 add_library(farfield_operators OBJECT
+  kernel_spec.cpp
   operators/box_basis.cpp
+  operators/box_harmonics.cpp
+  operators/box_samples.cpp
+  operators/checked_basis.cpp
+  operators/cross_approximation.cpp
   operators/far_operators.cpp
+  operators/offsets.cpp
+  operators/operator_cache.cpp
   operators/operators.cpp
   operators/table_builder.cpp
-  operators/tiled_table.cpp)
-target_link_libraries(farfield_operators PUBLIC farfield_internals PRIVATE Eigen3::Eigen)
+  operators/tiled_table.cpp
+  operators/wave_tables.cpp)
+target_link_libraries(farfield_operators PUBLIC farfield_internals PRIVATE Eigen3::Eigen fmt::fmt-header-only)
 # Eigen's own threads would make the operators' last bits depend on the thread count.
 target_compile_definitions(farfield_operators PRIVATE EIGEN_DONT_PARALLELIZE)
 if(FARFIELD_SANITIZE)
@@ -12,7 +20,7 @@ if(FARFIELD_SANITIZE)
   target_compile_options(farfield_operators PRIVATE -fno-sanitize=all -O3 -g0 -DNDEBUG)
 endif()
 
-add_library(farfield SHARED c_interface.cpp device_array.cpp forks.cpp gpus.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
+add_library(farfield SHARED c_interface.cpp device_array.cpp forks.cpp gpus.cpp ladder.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
 add_library(farfield::farfield ALIAS farfield)
 add_subdirectory(io)
 target_include_directories(farfield PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
@@ -22,4 +30,4 @@ target_compile_definitions(farfield PRIVATE FARFIELD_VERSION="${PROJECT_VERSION}
 target_link_libraries(farfield PRIVATE farfield_internals farfield_operators fmt::fmt-header-only ${CMAKE_DL_LIBS})
 target_link_options(farfield PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 set_property(TARGET farfield APPEND PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-farfield_compile_for_backends(farfield engine/engine.cpp engine/engine.cu)
+farfield_compile_for_backends(farfield "engine/engine.cpp;engine/pair_loops.cpp" "engine/engine.cu;engine/pair_loops.cu")

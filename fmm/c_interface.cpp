@@ -189,10 +189,8 @@ void evaluate_into(Plan& plan, Counts counts, const T* charges, T* potential, T*
 template <Scalar T>
 void check(Plan& plan, Counts counts, const T* charges, const T* potential, const T* gradient,
            std::int64_t samples, double* error) {
-  const struct {
-    Numbers potential;
-    Numbers gradient;
-  } field{array("potential", potential, counts.targets), gradient_array(plan, gradient, counts)};
+  const farfield::FieldNumbers field{array("potential", potential, counts.targets),
+                                     gradient_array(plan, gradient, counts)};
   double& result = *required("error", error);
   result = plan.check(field, array("charges", charges, counts.sources), checked_count("samples", samples));
 }

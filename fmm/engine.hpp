@@ -15,12 +15,10 @@
 
 namespace farfield {
 
-/// Where the caller wants the results.
-struct Results {
-  void* potential = nullptr;
-  void* gradient = nullptr;
-  bool single = false;
-};
+/// Of one set.
+inline Layout layout_of(const Job& job, const Strengths& strengths, const FieldNumbers& field) {
+  return {job.order, strengths.dipoles.size > 0, field[0].complex ? 2 : 1};
+}
 
 class Engine {
  public:
@@ -28,8 +26,11 @@ class Engine {
 
   /// Bad coordinates are refused before anything changes. After any other failure there are no points.
   virtual void set_points(Numbers sources, std::optional<Numbers> targets) = 0;
-  virtual void evaluate(Numbers charges, Results results) = 0;
-  virtual double check(Numbers potential, Numbers gradient, Numbers charges, int samples) = 0;
+  /// There is at least one set. The arrays of `field` are written to.
+  virtual void evaluate(const Strengths& strengths, const FieldNumbers& field) = 0;
+  virtual void step(Numbers sources, std::optional<Numbers> targets, const Strengths& strengths,
+                    const FieldNumbers& field) = 0;
+  virtual double check(const FieldNumbers& field, const Strengths& strengths, int samples) = 0;
 
   /// The sources' or the targets' coordinates, on the host and in the caller's order.
   [[nodiscard]] virtual std::vector<double> positions(bool of_targets) = 0;

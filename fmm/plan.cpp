@@ -12,6 +12,7 @@
 #include "fmm/gpus.hpp"
 #include "fmm/operators/operators.hpp"
 #include "fmm/placement.hpp"
+#include "fmm/refusals.hpp"
 #include "kernels/standard_arithmetic.hpp"
 
 namespace farfield {
@@ -25,7 +26,7 @@ template <class... Arguments>
   throw std::invalid_argument(fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
-Job checked_job(const Options& options) {
+Job checked_job(const Kernel& kernel, const Options& options) {
   if (std::isnan(options.tolerance) || options.tolerance < 1e-12 || options.tolerance > 1e-1) {
     refuse("tolerance is {}; it must be from 1e-12 to 1e-1", options.tolerance);
   }
@@ -43,7 +44,8 @@ Job checked_job(const Options& options) {
     refuse("degree is {}; it must be from 2 to {}, or 0 to follow the tolerance", degree, max_degree);
   }
   if (leaf_size < 0) refuse("leaf_size is {}; it must be positive, or 0 for the default", leaf_size);
-  return {options.gradient, options.tolerance, method, degree, leaf_size};
+  return {spec_of(kernel), options.hessian ? 2 : options.gradient ? 1 : 0, options.tolerance, method, degree,
+          leaf_size};
 }
 
 Size checked_size(std::size_t sources, std::optional<std::size_t> targets) {
@@ -54,21 +56,55 @@ Size checked_size(std::size_t sources, std::optional<std::size_t> targets) {
 }
 
 std::size_t point_count(const char* name, Numbers points) {
+  if (points.complex) refuse("{} is complex, but positions are real", name);
   if (points.size % 3 != 0) refuse("{} has {} numbers; it needs three for each point", name, points.size);
   return points.size / 3;
 }
 
-template <Scalar T>
-Results results_of(FieldView<T> field) {
-  return {field.potential.data(), field.gradient.data(), std::same_as<T, float>};
+Size size_of(Numbers sources, const std::optional<Numbers>& targets) {
+  std::optional<std::size_t> target_count;
+  if (targets) target_count = point_count("targets", *targets);
+  return checked_size(point_count("sources", sources), target_count);
+}
+
+void check_strengths(const Strengths& strengths, const Size& size) {
+  const auto& [charges, dipoles, sets] = strengths;
+  if (sets > max_points) refuse("there are {} sets of strengths; the limit is {}", sets, max_points);
+  const std::string in_sets = sets == 1 ? "" : fmt::format(" in each of {} sets", sets);
+  if (charges.size != sets * size.sources && (charges.size > 0 || dipoles.size == 0))
+    refuse("charges has {} numbers, but there are {} sources{}", charges.size, size.sources, in_sets);
+  if (dipoles.size > 0 && dipoles.size != 3 * sets * size.sources)
+    refuse("dipoles has {} numbers; it needs three for each of {} sources{}", dipoles.size, size.sources,
+           in_sets);
+}
+
+void check_field(const FieldNumbers& field, const Options& options, std::size_t sets, const Size& size) {
+  const std::string in_sets = sets == 1 ? "" : fmt::format(" in each of {} sets", sets);
+  if (field[0].size != sets * size.targets)
+    refuse("potential has {} numbers, but there are {} targets{}", field[0].size, size.targets, in_sets);
+  for (const int quantity : {1, 2}) {
+    const char* name = quantity_names[quantity];
+    const bool wanted = quantity == 1 ? options.gradient : options.hessian;
+    if (!wanted && field[quantity].size > 0)
+      refuse("{} is given, but the plan's options do not ask for it", name);
+    if (wanted && field[quantity].size != (quantity == 1 ? 3 : 9) * field[0].size) {
+      refuse("{} has {} numbers; it needs {} for each of {} targets{}", name, field[quantity].size,
+             quantity == 1 ? "three" : "nine", size.targets, in_sets);
+    }
+    if (field[quantity].size > 0 && field[quantity].complex != field[0].complex)
+      refuse("{} and potential must be both real or both complex", name);
+  }
 }
 
 }  // namespace
 
 class Plan::State {
  public:
-  State(const Kernel& kernel, const Options& given)
-      : options(given), kernel_(kernel), job_(checked_job(given)), named_(named_place(given.device)) {}
+  State(const Kernel& its_kernel, const Options& given)
+      : kernel(its_kernel),
+        options(given),
+        job_(checked_job(kernel, given)),
+        named_(named_place(given.device)) {}
 
   [[nodiscard]] Place place_for(const Size& size, int gpu_with_points) const {
     if (named_) return *named_;
@@ -80,31 +116,17 @@ class Plan::State {
   }
 
   [[nodiscard]] Estimate estimate(const Size& size, const Place& place, bool arrays_on_host) const {
-    const Tuning& tuning = place.backend->tuning;
-    // A GPU holds a copy of the caller's positions and results.
-    const std::size_t copies =
-        24 * size.sources + (options.gradient || size.separate ? 24 : 0) * size.targets + 8 * size.targets;
-    return {place.name(), method_for(job_, size, tuning) == Method::fmm ? "fmm" : "direct",
-            bytes_for(job_, size, tuning) + (place.gpu >= 0 && arrays_on_host ? copies : 0)};
+    return {place.name(), method_for(job_, size, place.backend->tuning) == Method::fmm ? "fmm" : "direct",
+            bytes_on(place, size, {job_.order, false, is_complex(kernel) ? 2 : 1}, arrays_on_host)};
   }
 
   void check_room(const Size& size, const Place& place, bool arrays_on_host) const {
-    if (const std::size_t bytes = estimate(size, place, arrays_on_host).bytes; bytes > place.memory()) {
-      throw MemoryError(
-          fmt::format("the sum needs {} bytes, and {} has {}", bytes, place.name(), place.memory()), bytes);
-    }
+    check_bytes(estimate(size, place, arrays_on_host).bytes, place);
   }
 
   void set_points(Numbers sources, const std::optional<Numbers>& targets) {
-    std::optional<std::size_t> target_count;
-    if (targets) target_count = point_count("targets", *targets);
-    const Size size = checked_size(point_count("sources", sources), target_count);
-    const Numbers other = targets.value_or(Numbers{});
-    const int gpu_with_points = std::max(gpu_of(sources.data), gpu_of(other.data));
-    const Place place = place_for(size, gpu_with_points);
-    check_reach(place, "sources", sources);
-    check_reach(place, "targets", other);
-    check_room(size, place, gpu_with_points < 0);
+    const Size size = size_of(sources, targets);
+    const Place place = checked_place(size, sources, targets);
     guarded(size, place, [&] {
       if (engine_ && place == place_) return engine_->set_points(sources, targets);
       auto engine =
@@ -115,32 +137,43 @@ class Plan::State {
     });
   }
 
-  void evaluate(Numbers charges, Numbers potential, Numbers gradient, const Results& results) {
-    const Size size = check_arrays(charges, potential, gradient);
-    if (results.single && options.tolerance < 1e-6) {
-      refuse("tolerance is {}, but single-precision results hold only 1e-6; ask for double-precision results",
-             options.tolerance);
-    }
-    guarded(size, place_, [&] { engine_->evaluate(charges, results); });
+  void evaluate(const Strengths& strengths, const FieldNumbers& field) {
+    const Size size = required_size();
+    check_sum(strengths, field, size);
+    if (strengths.sets > 0) guarded(size, place_, [&] { engine_->evaluate(strengths, field); });
   }
 
-  double check(Numbers potential, Numbers gradient, Numbers charges, std::size_t samples) {
-    const Size size = check_arrays(charges, potential, gradient);
+  void step(Numbers sources, const std::optional<Numbers>& targets, const Strengths& strengths,
+            const FieldNumbers& field) {
+    const Size size = size_of(sources, targets);
+    if (!engine_ || checked_place(size, sources, targets) != place_ || strengths.sets == 0) {
+      set_points(sources, targets);
+      return evaluate(strengths, field);
+    }
+    check_sum(strengths, field, size);
+    guarded(size, place_, [&] { engine_->step(sources, targets, strengths, field); });
+  }
+
+  double check(const FieldNumbers& field, const Strengths& strengths, std::size_t samples) {
+    const Size size = required_size();
+    check_arrays(strengths, field, size);
     if (samples == 0) refuse("samples is 0; the check needs at least one");
     double error = 0;
     guarded(size, place_, [&] {
-      error = engine_->check(potential, gradient, charges, static_cast<int>(std::min(samples, max_points)));
+      if (strengths.sets > 0)
+        error = engine_->check(field, strengths, static_cast<int>(std::min(samples, max_points)));
     });
     return error;
   }
 
-  /// The kernel is real and symmetric, so the adjoint only exchanges sources and targets.
-  [[nodiscard]] Plan potential_plan(bool adjoint) const {
+  /// The kernel is symmetric, so the adjoint conjugates it, and exchanges sources and targets.
+  [[nodiscard]] Plan derived_plan(bool adjoint, bool gradient) const {
     const Size size = required_size();
     Options plain = options;
-    plain.gradient = false;
+    plain.gradient = gradient;
+    plain.hessian = false;
     if (!named_) plain.device = place_.name();
-    Plan plan(kernel_, plain);
+    Plan plan(adjoint ? conjugate_of(kernel) : kernel, plain);
     guarded(size, place_, [&] {
       const std::vector<double> sources = engine_->positions(adjoint);
       if (size.separate) {
@@ -163,6 +196,13 @@ class Plan::State {
 
   [[nodiscard]] std::optional<Size> size() const { return engine_ ? engine_->size() : std::nullopt; }
 
+  [[nodiscard]] Size required_size() const {
+    const std::optional<Size> size = this->size();
+    if (!size) refuse("the plan has no points; call set_points first");
+    return *size;
+  }
+
+  const Kernel kernel;
   const Options options;
 
  private:
@@ -178,30 +218,54 @@ class Plan::State {
     }
   }
 
-  [[nodiscard]] Size required_size() const {
-    const std::optional<Size> size = this->size();
-    if (!size) refuse("the plan has no points; call set_points first");
-    return *size;
+  static void check_bytes(std::size_t bytes, const Place& place) {
+    if (bytes <= place.memory()) return;
+    throw MemoryError(
+        fmt::format("the sum needs {} bytes, and {} has {}", bytes, place.name(), place.memory()), bytes);
   }
 
-  [[nodiscard]] Size check_arrays(Numbers charges, Numbers potential, Numbers gradient) const {
-    const Size size = required_size();
-    if (charges.size != size.sources) {
-      refuse("charges has {} numbers, but there are {} sources", charges.size, size.sources);
+  [[nodiscard]] std::size_t bytes_on(const Place& place, const Size& size, const Layout& layout,
+                                     bool arrays_on_host) const {
+    // A GPU holds a copy of the caller's positions, whose room the strengths then take, and of the results.
+    const std::size_t results = (job_.order == 2 ? 13 : layout.outputs()) * layout.channels();
+    const std::size_t copies =
+        24 * size.sources + 8 * std::max<std::size_t>(results, size.separate ? 4 : 0) * size.targets;
+    return bytes_for(job_, layout, size, place.backend->tuning) +
+           (place.gpu >= 0 && arrays_on_host ? copies : 0);
+  }
+
+  [[nodiscard]] Place checked_place(const Size& size, Numbers sources,
+                                    const std::optional<Numbers>& targets) const {
+    const Numbers other = targets.value_or(Numbers{});
+    const int gpu_with_points = std::max(gpu_of(sources.data), gpu_of(other.data));
+    const Place place = place_for(size, gpu_with_points);
+    check_reach(place, "sources", sources);
+    check_reach(place, "targets", other);
+    check_room(size, place, gpu_with_points < 0);
+    return place;
+  }
+
+  void check_arrays(const Strengths& strengths, const FieldNumbers& field, const Size& size) const {
+    check_strengths(strengths, size);
+    check_field(field, options, strengths.sets, size);
+    if (!field[0].complex && (is_complex(kernel) || strengths.charges.complex || strengths.dipoles.complex))
+      refuse("potential is real, but the field of {} is complex",
+             is_complex(kernel) ? "this kernel" : "complex strengths");
+    check_reach(place_, "charges", strengths.charges);
+    check_reach(place_, "dipoles", strengths.dipoles);
+    for (int quantity = 0; quantity < quantity_count; ++quantity)
+      check_reach(place_, quantity_names[quantity], field[quantity]);
+  }
+
+  void check_sum(const Strengths& strengths, const FieldNumbers& field, const Size& size) const {
+    check_arrays(strengths, field, size);
+    if (field[0].single && options.tolerance < 1e-6) {
+      refuse("tolerance is {}, but single-precision results hold only 1e-6; ask for double-precision results",
+             options.tolerance);
     }
-    if (potential.size != size.targets) {
-      refuse("potential has {} numbers, but there are {} targets", potential.size, size.targets);
-    }
-    if (!options.gradient && gradient.size > 0) {
-      refuse("gradient is given, but the plan's options do not ask for it");
-    }
-    if (options.gradient && gradient.size != 3 * size.targets) {
-      refuse("gradient has {} numbers; it needs three for each of {} targets", gradient.size, size.targets);
-    }
-    check_reach(place_, "charges", charges);
-    check_reach(place_, "potential", potential);
-    check_reach(place_, "gradient", gradient);
-    return size;
+    Layout layout = layout_of(job_, strengths, field);
+    layout.sets = std::min(static_cast<int>(strengths.sets), sets_in_pass(layout, size));
+    if (layout.input_rows() > 1) check_bytes(bytes_on(place_, size, layout, false), place_);
   }
 
   /// Turns the back ends' exceptions into the public ones.
@@ -219,7 +283,6 @@ class Plan::State {
     }
   }
 
-  Kernel kernel_;
   Job job_;
   std::optional<Place> named_;
   int default_threads_ = omp_get_max_threads();
@@ -237,20 +300,25 @@ Plan& Plan::set_points(Numbers sources, std::optional<Numbers> targets) {
   return *this;
 }
 
-void Plan::evaluate(Numbers charges, FieldView<double> field) {
-  state_->evaluate(charges, field.potential, field.gradient, results_of(field));
+std::size_t Plan::checked_count(const Strengths& strengths) const {
+  const Size size = state_->required_size();
+  check_strengths(strengths, size);
+  return strengths.sets * size.targets;
 }
 
-void Plan::evaluate(Numbers charges, FieldView<float> field) {
-  state_->evaluate(charges, field.potential, field.gradient, results_of(field));
+void Plan::fill(const Strengths& strengths, const FieldNumbers& field) { state_->evaluate(strengths, field); }
+
+void Plan::move_and_fill(Numbers sources, const std::optional<Numbers>& targets, const Strengths& strengths,
+                         const FieldNumbers& field) {
+  state_->step(sources, targets, strengths, field);
 }
 
-double Plan::check_numbers(Numbers potential, Numbers gradient, Numbers charges, std::size_t samples) {
-  return state_->check(potential, gradient, charges, samples);
+double Plan::check_numbers(const FieldNumbers& field, const Strengths& strengths, std::size_t samples) {
+  return state_->check(field, strengths, samples);
 }
 
-Plan Plan::as_operator() const { return state_->potential_plan(false); }
-Plan Plan::adjoint() const { return state_->potential_plan(true); }
+Plan Plan::as_operator() const { return state_->derived_plan(false, false); }
+Plan Plan::adjoint(bool gradient) const { return state_->derived_plan(true, gradient); }
 
 Stats Plan::stats() const { return state_->stats(); }
 
@@ -264,6 +332,7 @@ void Plan::check_counts(std::size_t sources, std::optional<std::size_t> targets)
   state_->check_room(size, state_->place_for(size, -1), false);
 }
 
+const Kernel& Plan::kernel() const { return state_->kernel; }
 const Options& Plan::options() const { return state_->options; }
 bool Plan::has_points() const { return state_->size().has_value(); }
 std::size_t Plan::source_count() const { return state_->size().value_or(Size{}).sources; }

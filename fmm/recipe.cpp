@@ -15,20 +15,23 @@ struct Line {
   double at_zero;
   double slope;
 };
-constexpr Line potential_digits[] = {{1.05, 0.46}, {1.78, 0.395}};
-constexpr Line gradient_digits[] = {{0.85, 0.46}, {1.65, 0.378}};
+/// For each number of derivatives.
+constexpr Line digit_lines[4][2] = {{{1.05, 0.46}, {1.78, 0.395}},
+                                    {{0.85, 0.46}, {1.65, 0.378}},
+                                    {{0.55, 0.45}, {1.35, 0.365}},
+                                    {{0.2, 0.44}, {1.0, 0.355}}};
 
 /// A smaller margin is faster, until the engine's guard has to repeat too many sums.
 constexpr double error_margin = 4;
 
 constexpr double least_single_tolerance = 1e-6;
 
-int degree_for(double tolerance, bool gradient) {
+int degree_for(double tolerance, int derivatives) {
   // Where single precision carries the sum, its rounding has taken a part of the tolerance.
   const double left = tolerance >= least_single_tolerance ? tolerance - 3e-7 : tolerance;
   const double digits = -std::log10(left / error_margin);
   double degree = 2;
-  for (const Line& line : gradient ? gradient_digits : potential_digits) {
+  for (const Line& line : digit_lines[derivatives]) {
     degree = std::max(degree, std::ceil((digits - line.at_zero) / line.slope));
   }
   return static_cast<int>(std::min<double>(degree, max_degree));
@@ -38,7 +41,7 @@ int degree_for(double tolerance, bool gradient) {
 /// The closest pairs make up most of a gradient, and little of a potential.
 double spoilt_distance(const Job& job, Accuracy accuracy) {
   const double rounding = is_single(accuracy) ? 3e-8 : 6e-17;
-  return std::max(rounding / job.tolerance * (job.gradient ? 8 : 1), 1e-6);
+  return std::max(rounding / job.tolerance * (job.derivatives() > 0 ? 4 + 4 * job.derivatives() : 1), 1e-6);
 }
 
 /// A fit to the operators' own count, for the translations of one box.
@@ -49,55 +52,86 @@ double box_cost(const Job& job, const Tuning& tuning) {
   const Recipe recipe = recipe_for(job);
   const double* flops_for_pair =
       is_single(recipe.accuracy) ? tuning.flops_for_pair : tuning.double_flops_for_pair;
-  return (flops_for_box(recipe.degree) + tuning.flops_for_upkeep) / flops_for_pair[job.gradient ? 1 : 0];
+  const KernelSpec& kernel = job.kernel;
+  const double flops = flops_for_box(recipe.degree) * (kernel.scale_free ? 1 : kernel.complex ? 5 : 1.4);
+  const double pair = job.order == 2 ? 2.5 * flops_for_pair[1] : flops_for_pair[job.order];
+  return (flops + tuning.flops_for_upkeep) /
+         (pair + (kernel.cost - 1) * (flops_for_pair[0] + pair / 2) / 1.5);
 }
 
 /// A leaf of `n` points costs each of them `27 n` pairs and a share of its box. This `n` is the cheapest.
 double best_filling(const Job& job, const Tuning& tuning) { return std::sqrt(box_cost(job, tuning) / 27); }
 
+/// The cheapest whose `1 / r` is good enough, where the kernel magnifies its error by `phase`.
+Accuracy accuracy_for(const Job& job, double phase) {
+  const double tolerance = job.tolerance / std::max(phase, 1.0);
+  if (job.derivatives() < 2 && tolerance >= (job.derivatives() > 0 ? 3e-3 : 1e-3)) return Accuracy::rough;
+  if (job.tolerance >= least_single_tolerance && tolerance >= least_single_tolerance / 2)
+    return Accuracy::single;
+  return tolerance >= 1e-9                  ? Accuracy::extended
+         : tolerance >= 5e-13 || phase == 0 ? Accuracy::full
+                                            : Accuracy::unbounded;
+}
+
+/// What it costs to make the operators of a kernel with a scale, in the pairs of its direct sum.
+double set_up_cost(const Job& job, int degree, double extent, const Tuning& tuning) {
+  const auto seconds = [&](std::complex<double> wavenumber) {
+    const double size = std::pow(likely_degree(degree, wavenumber) + 1, 2);
+    return 2e-6 * size * (size + 40) * (std::imag(wavenumber * wavenumber) != 0 ? 3 : 1);
+  };
+  const std::complex<double> top =
+      job.kernel.wavenumber * std::min(extent / 7, 8 / job.kernel.wavenumber.imag());
+  return (seconds(top) + seconds(top / 2.0) + seconds(top / 4.0)) * tuning.pairs_for_second / job.kernel.cost;
+}
+
 }  // namespace
 
-Recipe recipe_for(const Job& job) {
-  const double tolerance = job.tolerance;
-  const bool gradient = job.gradient;
-  Recipe recipe;
-  recipe.degree = job.degree > 0 ? job.degree : degree_for(tolerance, gradient);
-  if (tolerance >= (gradient ? 3e-3 : 1e-3)) {
-    recipe.accuracy = Accuracy::rough;
-  } else if (tolerance >= least_single_tolerance) {
-    recipe.accuracy = Accuracy::single;
-  } else if (tolerance >= 1e-9) {
-    recipe.accuracy = Accuracy::extended;
-  }
+bool fits_single(const Job& job, int span) { return span < (job.derivatives() < 2 ? 80 : 40); }
+
+Recipe recipe_for(const Job& job, const Ranges& ranges) {
+  Recipe recipe{job.degree > 0 ? job.degree : degree_for(job.tolerance, job.derivatives()),
+                accuracy_for(job, ranges.phase)};
   // Where it costs little, close pairs are kept well under the tolerance, and the guard is seldom in doubt.
   const double least = spoilt_distance(job, recipe.accuracy);
   recipe.close_distance = std::max(least, std::min(8 * least, 0.03));
-  return recipe;
-}
-
-Recipe widened(Recipe recipe, bool charges_fit_single, int levels, int widest_gap) {
   // In box units a gradient falls by 4 with each level, and a pair's `1 / r^3` by 8 with each level of gap.
-  const bool fits_single = charges_fit_single && levels <= 56 && widest_gap <= 30;
-  if (is_single(recipe.accuracy) && !fits_single) recipe.accuracy = Accuracy::extended;
-  if (widest_gap > 56) recipe.accuracy = Accuracy::unbounded;
+  const bool plain = job.derivatives() < 2;
+  const bool fits = ranges.strengths_fit_single &&
+                    ranges.levels <= (!plain        ? 24
+                                      : job.dipoles ? 40
+                                                    : 56) &&
+                    ranges.widest_gap <= (plain ? 30 : 16);
+  if (is_single(recipe.accuracy) && !fits) recipe.accuracy = Accuracy::extended;
+  if (ranges.widest_gap > 56) recipe.accuracy = Accuracy::unbounded;
   return recipe;
 }
 
-Accuracy direct_accuracy(double tolerance, bool input_fits_single) {
+Accuracy direct_accuracy(double tolerance, double phase, bool input_fits_single) {
   // No guard follows a direct sum, and a field that cancels magnifies its rounding a hundredfold.
-  if (input_fits_single && tolerance >= 1e-4) return Accuracy::single;
-  return tolerance >= 1e-8 ? Accuracy::extended : Accuracy::full;
+  const double left = tolerance / std::max(phase, 1.0);
+  if (input_fits_single && left >= 1e-4) return Accuracy::single;
+  return left >= 1e-8 ? Accuracy::extended : left >= 1e-12 ? Accuracy::full : Accuracy::unbounded;
 }
 
-std::optional<PairPrecision> quick_probes(const Job& job, bool charges_fit_single, int levels, int leaves) {
+std::optional<PairPrecision> quick_probes(const Job& job, const Ranges& ranges, int leaves) {
   // Close pairs are slow, so they must reach no further than a few of the smallest leaves, or an eighth of
   // all.
   const double reach = std::max(8.0, std::cbrt(leaves / 33.0));
   const double close_distance = 4 * spoilt_distance(job, Accuracy::single);
-  if (charges_fit_single && job.tolerance >= 1e-4 && close_distance <= std::ldexp(reach, -levels)) {
+  if (ranges.strengths_fit_single && job.tolerance >= std::max(1e-4, 2e-6 * ranges.phase) &&
+      close_distance <= std::ldexp(reach, -ranges.levels)) {
     return PairPrecision{Accuracy::single, close_distance};
   }
   return {};
+}
+
+int sets_in_pass(const Layout& one_set, const Size& size) {
+  // More sets share more work, until their rows take this much memory.
+  constexpr double most_bytes = 2e9;
+  const double bytes =
+      8.0 * static_cast<double>(one_set.input_rows() * size.sources + one_set.output_rows() * size.targets);
+  return static_cast<int>(std::clamp<double>(
+      most_bytes / (bytes + 1), 1, std::min(+Layout::most_sets, Layout::most_rows / one_set.output_rows())));
 }
 
 int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning) {
@@ -112,7 +146,7 @@ int proxy_limit_for(const Job& job, const Tuning& tuning) {
   return (tuning.pairs_once ? 3 : 2) * sample_count(recipe_for(job).degree) + tuning.sources_for_proxies;
 }
 
-Method method_for(const Job& job, const Size& size, const Tuning& tuning) {
+Method method_for(const Job& job, const Size& size, const Tuning& tuning, double extent) {
   const auto sources = static_cast<double>(size.sources);
   const auto targets = static_cast<double>(size.targets);
   if (sources * targets == 0) return Method::direct;
@@ -122,30 +156,39 @@ Method method_for(const Job& job, const Size& size, const Tuning& tuning) {
   const double direct =
       sources * targets * (is_single(recipe.accuracy) ? 2.5 : 1) * (size.separate ? 1.6 : 1);
   // Near the crossover the tree has some dozens of leaves, most of them at its edge.
-  const double for_point = 500 + 3 * host::harmonic_count(recipe.degree);
-  const double fmm = tuning.pairs_for_start + 30 * box_cost(job, tuning) +
+  const double for_point = 500 / job.kernel.cost + 3 * host::harmonic_count(recipe.degree);
+  const double set_up = job.kernel.scale_free ? 0
+                                              : set_up_cost(job, recipe.degree, extent, tuning) *
+                                                    (is_single(recipe.accuracy) ? 2.5 : 1);
+  const double fmm = tuning.pairs_for_start / job.kernel.cost + set_up + 30 * box_cost(job, tuning) +
                      for_point * std::max(sources, targets) +
                      27 * best_filling(job, tuning) * std::min(sources, targets);
   return fmm < direct ? Method::fmm : Method::direct;
 }
 
-std::size_t bytes_for(const Job& job, const Size& size, const Tuning& tuning) {
+std::size_t bytes_for(const Job& job, const Layout& layout, const Size& size, const Tuning& tuning) {
   const auto points = static_cast<double>(size.sources + (size.separate ? size.targets : 0));
-  double bytes = 24 * points + 8.0 * static_cast<double>(size.sources) +
-                 (job.gradient ? 32.0 : 8.0) * static_cast<double>(size.targets);
+  double bytes = 24 * points + 8.0 * layout.input_rows() * static_cast<double>(size.sources) +
+                 8.0 * layout.output_rows() * static_cast<double>(size.targets);
   // The slices of a direct sum, which may be the guard's, each have a field.
   const bool by_multipoles = method_for(job, size, tuning) == Method::fmm;
   const double slices =
       std::min<double>(static_cast<double>(size.sources) / tuning.least_slice, tuning.most_slices);
   const double sliced_targets = by_multipoles ? 256 : static_cast<double>(size.targets);
-  bytes += (job.gradient ? 32 : 8) *
+  bytes += 8 * layout.output_rows() *
            std::min<double>(slices * sliced_targets, tuning.direct_blocks * tuning.direct_targets);
   if (by_multipoles) {
     const Recipe recipe = recipe_for(job);
     const double number = is_single(recipe.accuracy) ? 4 : 8;
     const double full_leaves = points / leaf_size_for(job, size, tuning);
-    const double expansions = 2 * number * host::harmonic_count(recipe.degree);
-    const double operators = number * flops_for_box(recipe.degree) * 0.75;
+    const bool plain = job.kernel.scale_free && job.order < 2 && !layout.dipoles;
+    const int rows =
+        2 * layout.channels() + (plain ? 0 : std::max(layout.input_rows(), layout.output_rows()));
+    const double expansions = rows * number * host::harmonic_count(recipe.degree);
+    const double operators = number * flops_for_box(recipe.degree) *
+                             (job.kernel.scale_free ? 0.75
+                              : job.kernel.complex  ? 12
+                                                    : 4);
     bytes += 8 * points + full_leaves * (3500 + 3.8 * expansions) + operators;
   }
   return static_cast<std::size_t>(bytes);

@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <optional>
 
+#include "fmm/kernel_spec.hpp"
 #include "kernels/accuracy.hpp"
+#include "kernels/layout.hpp"
 #include "kernels/tuning.hpp"
 
 namespace farfield {
@@ -14,12 +16,19 @@ enum class Method { automatic, fmm, direct };
 
 /// A plan's options, checked.
 struct Job {
-  bool gradient = false;
+  KernelSpec kernel;
+  int order = 0;  ///< The highest quantity.
   double tolerance = 0;
   Method method = Method::automatic;
-  int degree = 0;     ///< Or 0, for the tolerance to decide.
-  int leaf_size = 0;  ///< Likewise.
+  int degree = 0;        ///< Or 0, for the tolerance to decide.
+  int leaf_size = 0;     ///< Likewise.
+  bool dipoles = false;  ///< In the latest sum. The tree does not depend on it.
+
+  [[nodiscard]] int derivatives() const { return order + (dipoles ? 1 : 0); }
 };
+
+/// A direct sum that nobody asked for may take some seconds, but not hours.
+inline constexpr double most_unasked_pairs = 1e10;
 
 /// The counts of a sum.
 struct Size {
@@ -37,29 +46,39 @@ struct Recipe {
   double close_distance = 0;  ///< In a leaf's frame.
 };
 
-/// The recipe whose error on ordinary points is a few times below the job's tolerance.
-Recipe recipe_for(const Job& job);
+/// What the arithmetic has to hold.
+struct Ranges {
+  bool strengths_fit_single = true;
+  int levels = 0;
+  int widest_gap = 0;  ///< Between the levels of boxes that meet.
+  double phase = 0;    ///< The kernel magnifies the rounding of a distance this many times.
+};
 
-/// The same, with a number type whose range holds these charges, a tree of this depth, and these steps
-/// between levels.
-Recipe widened(Recipe recipe, bool charges_fit_single, int levels, int widest_gap);
+/// Whether a float holds strengths that span so many powers of two.
+bool fits_single(const Job& job, int span);
+
+/// The recipe whose error on ordinary points is a few times below the job's tolerance.
+Recipe recipe_for(const Job& job, const Ranges& ranges = {});
 
 /// The direct sum's arithmetic. Single precision needs differences of positions to be exact in it,
-/// and charges within its range of each other.
-Accuracy direct_accuracy(double tolerance, bool input_fits_single);
+/// and strengths within its range of each other.
+Accuracy direct_accuracy(double tolerance, double phase, bool input_fits_single);
 
 /// Single precision for the direct sum that checks a result, where it suits the job and the tree.
-std::optional<PairPrecision> quick_probes(const Job& job, bool charges_fit_single, int levels, int leaves);
+std::optional<PairPrecision> quick_probes(const Job& job, const Ranges& ranges, int leaves);
+
+/// How many sets go through the passes together.
+int sets_in_pass(const Layout& one_set, const Size& size);
 
 int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning);
 
 /// Proxy points stand in for a box that has more points than this.
 int proxy_limit_for(const Job& job, const Tuning& tuning);
 
-/// Never `automatic`.
-Method method_for(const Job& job, const Size& size, const Tuning& tuning);
+/// Never `automatic`. Without the points' `extent`, they count as well under a wavelength across.
+Method method_for(const Job& job, const Size& size, const Tuning& tuning, double extent = 0);
 
 /// About what a plan holds on its device, with room for an uneven tree.
-std::size_t bytes_for(const Job& job, const Size& size, const Tuning& tuning);
+std::size_t bytes_for(const Job& job, const Layout& layout, const Size& size, const Tuning& tuning);
 
 }  // namespace farfield

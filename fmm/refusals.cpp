@@ -13,18 +13,22 @@ std::string range_advice(bool single) {
                 : "double precision; use other units";
 }
 
+std::string text_of(ArrayPlace place) {
+  return place.set < 0 ? fmt::format("[{}]", place.index) : fmt::format("[{}, {}]", place.set, place.index);
+}
+
 }  // namespace
 
-void refuse_value(const char* name, int index, double value, double limit) {
+void refuse_value(const char* name, ArrayPlace place, double value, double limit) {
   const std::string fault = std::isnan(value) ? "is NaN"
                             : std::isinf(value)
                                 ? "is infinite"
                                 : fmt::format("holds {}, beyond the limit of {}", value, limit);
-  throw std::invalid_argument(fmt::format("{}[{}] {}", name, index, fault));
+  throw std::invalid_argument(fmt::format("{}{} {}", name, text_of(place), fault));
 }
 
-void refuse_overflow(const char* quantity, int target, bool single) {
-  throw std::range_error(fmt::format("{}[{}] overflows {}", quantity, target, range_advice(single)));
+void refuse_overflow(const char* quantity, ArrayPlace place, bool single) {
+  throw std::range_error(fmt::format("{}{} overflows {}", quantity, text_of(place), range_advice(single)));
 }
 
 void refuse_tolerance(double tolerance) {

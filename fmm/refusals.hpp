@@ -3,10 +3,17 @@
 
 namespace farfield {
 
-/// Element `index` of the caller's array `name` is NaN, infinite, or larger than `limit`.
-[[noreturn]] void refuse_value(const char* name, int index, double value, double limit);
+inline constexpr const char* quantity_names[] = {"potential", "gradient", "hessian"};
 
-[[noreturn]] void refuse_overflow(const char* quantity, int target, bool single);
+struct ArrayPlace {
+  int index = 0;
+  int set = -1;  ///< Where there are several.
+};
+
+/// Element `index` of the caller's array `name` is NaN, infinite, or larger than `limit`.
+[[noreturn]] void refuse_value(const char* name, ArrayPlace place, double value, double limit);
+
+[[noreturn]] void refuse_overflow(const char* quantity, ArrayPlace place, bool single);
 
 [[noreturn]] void refuse_underflow(const char* quantity, bool single);
 

@@ -43,10 +43,13 @@ class Buffer {
     return data_;
   }
 
-  /// Room for one element that the host will fetch. It starts as zeros, so that its padding has a value too.
+  /// Room for elements that the host will fetch. They start as zeros, so that their padding has a value too.
   template <class Owner>
-  T* record(Owner& device) {
-    if (data_ == nullptr) device.clear(reserve(device, 1), 1);
+  T* records(Owner& device, std::size_t count = 1) {
+    if (count > capacity_) {
+      reserve(device, count);
+      device.clear(data_, capacity_);
+    }
     return data_;
   }
 

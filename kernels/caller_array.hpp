@@ -18,6 +18,10 @@ struct InputArray {
     return single ? static_cast<const float*>(data)[index] : static_cast<const double*>(data)[index];
   }
 
+  [[nodiscard]] InputArray from(std::int64_t index) const {
+    return {data != nullptr ? static_cast<const char*>(data) + index * (single ? 4 : 8) : nullptr, single};
+  }
+
   /// Starts to fetch an element and the two after it. A GPU hides the wait with other threads.
   FARFIELD_INLINE void prefetch([[maybe_unused]] std::int64_t index) const {
 #ifndef FARFIELD_ON_CUDA

@@ -80,11 +80,17 @@ struct MatrixTable {
   std::vector<std::uint8_t> inputs;  ///< For each row of a strip, counted from the term's first.
   std::vector<Real> values;          ///< For each row of a strip, a number for each column.
 
-  /// A tiled table has these in place of `column_of`, `strips` and `inputs`. Its `values` hold, for each tile
-  /// and each column of its layer, a number for each input.
+  std::vector<Real> input_signs;  ///< A row of `S` for each reflection.
+  std::vector<Real> output_signs;
+
+  /// A tiled table has these in place of `column_of`, `strips`, `inputs` and the signs. Its `values` hold,
+  /// for each tile and each column of its layer, a number for each input.
   std::vector<Tile> tiles;
   std::vector<int> layer_begin;
 };
+
+/// The parity of an entry of a row that holds no coefficient.
+inline constexpr int no_parity = -1;
 
 /// What a reflection multiplies a function of this parity by. Both have a bit for each axis.
 constexpr int reflection_sign(int parity, int reflection) {

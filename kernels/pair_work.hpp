@@ -6,7 +6,7 @@
 //
 // A work type derives from `PairArrays` and adds
 //
-//   static constexpr bool even             whether all items cost about the same
+//   bool is_even()                         whether all items cost about the same
 //   int parts(int item)                    blocks of one item, which run in order and have the same targets
 //   PairBlock block(int item, int part)
 //   SourceRun run(const PairBlock&, int64_t index)
@@ -18,6 +18,8 @@
 
 #include "kernels/accuracy.hpp"
 #include "kernels/arithmetic.hpp"
+#include "kernels/complex.hpp"
+#include "kernels/layout.hpp"
 #include "kernels/range.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
@@ -54,24 +56,35 @@ struct SourceRun {
   Role role = Role::own;
 };
 
+/// What an output is multiplied by on its way out of a frame, in whose units the results' is `gain`.
+FARFIELD_INLINE double output_gain(double gain, int output) {
+  return output == 0 ? gain : output < 4 ? gain * gain : gain * gain * gain;
+}
+
 struct PairBlock {
   Frame target_frame;
   Frame source_frame;
   Run targets;
   int64_t first_run = 0;
   int64_t last_run = 0;
-  int64_t charge_shift = 0;  ///< Source `j` has the charge at `j + charge_shift`.
-  int64_t field_shift = 0;   ///< Target `i` has its results at `i + field_shift`.
-  double gain = 1;           ///< The results' unit of length, in the frame's units.
+  int64_t strength_shift = 0;  ///< Source `j` has its strengths at `j + strength_shift` in their rows.
+  int64_t field_shift = 0;     ///< Target `i` has its results at `i + field_shift`.
+  double zoom = 1;  ///< The unit of length of the dipoles and the wavenumber, in the frame's units.
+  double gain = 1;  ///< Likewise that of the results.
+
+  /// What an input of a channel is multiplied by on its way into the frame.
+  [[nodiscard]] FARFIELD_INLINE double input_gain(int input) const { return input == 0 ? 1 : zoom; }
 };
 
-template <class Charge, class Result>
 struct PairArrays {
   PointArrays sources;
   PointArrays targets;
-  const Charge* charges = nullptr;
-  Result* field = nullptr;  ///< Added to. Output `k` starts at `k * field_stride`.
+  const double* strengths = nullptr;
+  int64_t strength_stride = 0;  ///< From row to row.
+  double* field = nullptr;      ///< Added to.
   int64_t field_stride = 0;
+  int sets = 1;  ///< As the pair type counts them: to a real kernel, each part of a complex set is one.
+  Complex<double> wavenumber = {};
   Range items;
   /// In the frame's units. Unless it is 0, the two frames of each block are the same.
   double close_distance = 0;
@@ -80,28 +93,5 @@ struct PairArrays {
   /// The targets are the sources, the items are in the order of their points, and each has one block.
   bool mutual = false;
 };
-
-/// The separation of a close pair in the frame's units, without the frame's rounding.
-struct ExactSeparation {
-  double dx;
-  double dy;
-  double dz;
-  double inverse_distance;
-};
-
-FARFIELD_INLINE ExactSeparation exact_separation(const PointArrays& targets, int target,
-                                                 const PointArrays& sources, int source, double scale) {
-  const double dx = targets.axis[0][target] - sources.axis[0][source];
-  const double dy = targets.axis[1][target] - sources.axis[1][source];
-  const double dz = targets.axis[2][target] - sources.axis[2][source];
-  ExactSeparation separation{dx * scale, dy * scale, dz * scale, 0};
-  if (dx != 0 || dy != 0 || dz != 0) {
-    const double distance2 =
-        separation.dx * separation.dx + separation.dy * separation.dy + separation.dz * separation.dz;
-    // A square that has lost bits to underflow must end as an overflow, which is reported.
-    separation.inverse_distance = distance2 > 1e-305 ? 1 / std::sqrt(distance2) : HUGE_VAL;
-  }
-  return separation;
-}
 
 }  // namespace farfield::FARFIELD_BACKEND

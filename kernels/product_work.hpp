@@ -30,8 +30,9 @@ struct TableView {
   const Real* values = nullptr;
   const Tile* tiles = nullptr;
   const int* layer_begin = nullptr;
-  const Real* signs = nullptr;  ///< A row for each reflection, as long as the longest expansion.
-  int sign_stride = 0;
+  const Real* input_signs = nullptr;
+  const Real* output_signs = nullptr;
+  int input_length = 0;  ///< Of a row of those signs.
 };
 
 template <class Real>

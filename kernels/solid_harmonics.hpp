@@ -22,30 +22,43 @@ constexpr int harmonic_parity(int degree, int order) {
 }
 
 /// At the index of (n, m), the `b` in `P[n + 1] = z P[n] - b r^2 P[n - 1]`.
-inline std::vector<double> harmonic_recurrence(int degree) {
-  std::vector<double> table(harmonic_count(degree));
+template <class Real>
+std::vector<Real> harmonic_recurrence(int degree) {
+  std::vector<Real> table(harmonic_count(degree));
   for (int n = 0; n <= degree; ++n) {
-    for (int m = 0; m < n; ++m) table[harmonic_index(n, m)] = (n * n - m * m) / (4.0 * n * n - 1);
+    for (int m = 0; m < n; ++m)
+      table[harmonic_index(n, m)] = static_cast<Real>((n * n - m * m) / (4.0 * n * n - 1));
   }
   return table;
 }
 
+/// In place of a function that multiplies a value by the radial factor of a degree and a pack.
+struct Unscaled {
+  template <class T>
+  FARFIELD_INLINE T operator()(T value, int /*degree*/, int /*pack*/) const {
+    return value;
+  }
+};
+
 template <class Real>
 struct SolidHarmonics {
+  static constexpr bool scale_free = true;
+
   int degree;
   const Real* recurrence;
 
-  /// Calls `add(index, sum)` with each harmonic's sum, times `weight`, over `Count` packs of points.
-  /// Several packs hide the latency of the recurrence, and share the cost of `add`.
-  template <int Count, class T, class Add>
-  FARFIELD_INLINE void moments(const T (&position)[3][Count], const T (&weight)[Count], Add add) const {
+  /// Calls `add(row, index, sum)` with each harmonic's sum, times each row of `weights`, over `Count` packs
+  /// of points. Several packs hide the latency of the recurrence, and share the cost of `add`.
+  template <int Rows, int Count, class T, class Add, class Scale = Unscaled>
+  FARFIELD_INLINE void moments(const T (&position)[3][Count], const T (&weights)[Rows][Count], Add add,
+                               Scale scale = {}) const {
     const auto& [x, y, z] = position;
     T cosine[Count];
     T sine[Count];
     T radius2[Count];
     FARFIELD_UNROLL
     for (int i = 0; i < Count; ++i) {
-      cosine[i] = weight[i];
+      cosine[i] = Rows == 1 ? weights[0][i] : T{} + Real{1};
       sine[i] = T{};
       radius2[i] = x[i] * x[i] + y[i] * y[i] + z[i] * z[i];
     }
@@ -59,73 +72,103 @@ struct SolidHarmonics {
       }
       for (int n = m; n <= degree; ++n) {
         const Real b = recurrence[harmonic_index(n, m)];
-        T real_sum{};
-        T imaginary_sum{};
+        T real_sum[Rows] = {};
+        T imaginary_sum[Rows] = {};
         FARFIELD_UNROLL
         for (int i = 0; i < Count; ++i) {
-          real_sum += legendre[i] * cosine[i];
-          imaginary_sum += legendre[i] * sine[i];
+          const T value = scale(legendre[i], n, i);
+          FARFIELD_UNROLL
+          for (int row = 0; row < Rows; ++row) {
+            real_sum[row] += Rows == 1 ? value * cosine[i] : value * cosine[i] * weights[row][i];
+            imaginary_sum[row] += Rows == 1 ? value * sine[i] : value * sine[i] * weights[row][i];
+          }
           const T higher = z[i] * legendre[i] - b * radius2[i] * lower[i];
           lower[i] = legendre[i];
           legendre[i] = higher;
         }
-        add(harmonic_index(n, m), real_sum);
-        if (m > 0) add(harmonic_index(n, -m), imaginary_sum);
+        FARFIELD_UNROLL
+        for (int row = 0; row < Rows; ++row) {
+          add(row, harmonic_index(n, m), real_sum[row]);
+          if (m > 0) add(row, harmonic_index(n, -m), imaginary_sum[row]);
+        }
       }
       FARFIELD_UNROLL
       for (int i = 0; i < Count; ++i) turn(cosine[i], sine[i], x[i], y[i]);
     }
   }
 
-  /// Sets `field` to the series' value, and with `Outputs` = 4 to its gradient after that.
-  template <int Outputs, class T>
-  FARFIELD_INLINE void series(const Real* coefficients, T x, T y, T z, T (&field)[Outputs]) const {
-    constexpr int parts = Outputs == 1 ? 1 : 3;  // P, and its derivatives by z and by r^2
+  /// The values of several series, whose coefficients lie `stride` apart.
+  template <int Rows, class T, class Scale = Unscaled>
+  FARFIELD_INLINE void series(const Real* coefficients, int stride, T x, T y, T z, T (&values)[Rows],
+                              Scale scale = {}) const {
+    sum_series<Rows, 1>(coefficients, stride, x, y, z, values, scale);
+  }
+
+  /// One series' value, and then its gradient.
+  template <class T>
+  FARFIELD_INLINE void series_and_gradient(const Real* coefficients, T x, T y, T z, T (&field)[4]) const {
+    sum_series<1, 3>(coefficients, 0, x, y, z, field, Unscaled{});
+  }
+
+ private:
+  /// The three `Parts` are P, and its derivatives by z and by r^2.
+  template <int Rows, int Parts, class T, class Scale>
+  FARFIELD_INLINE void sum_series(const Real* coefficients, int stride, T x, T y, T z, T* field,
+                                  Scale scale) const {
+    constexpr int sums = Rows * Parts;
+    const T one = T{} + Real{1};
     const T radius2 = x * x + y * y + z * z;
-    T total[parts] = {};
+    T total[sums] = {};
     T across[2] = {};  // The derivatives by x and y through `(x + i y)^m`
-    T cosine = T{} + Real{1};
+    T cosine = one;
     T sine{};
     T cosine_slope{};  // `m (x + i y)^(m - 1)`
     T sine_slope{};
     for (int m = 0; m <= degree; ++m) {
-      T lower[parts] = {};
-      T legendre[parts] = {T{} + Real{1}};
-      // The constant term is the largest, so it is taken out here and added last.
-      T real_sum[parts] = {T{} - (m == 0 ? coefficients[0] : Real{0})};
-      T imaginary_sum[parts] = {};
-      for (int n = m; n <= degree; ++n) {
+      T lower[Parts] = {};
+      T legendre[Parts] = {one};
+      T real_sum[sums] = {};
+      T imaginary_sum[sums] = {};
+      // The constant term is the largest, so it is passed over here and added last.
+      if (m == 0) {
+        lower[0] = one;
+        legendre[0] = z;
+        if constexpr (Parts == 3) legendre[1] = one;
+      }
+      for (int n = m > 0 ? m : 1; n <= degree; ++n) {
         const Real b = recurrence[harmonic_index(n, m)];
         const T damping = b * radius2;
-        T higher[parts];
         FARFIELD_UNROLL
-        for (int part = 0; part < parts; ++part) {
-          real_sum[part] += coefficients[harmonic_index(n, m)] * legendre[part];
-          imaginary_sum[part] += coefficients[harmonic_index(n, -m)] * legendre[part];
-          higher[part] = z * legendre[part] - damping * lower[part];
+        for (int sum = 0; sum < sums; ++sum) {
+          const Real* row = coefficients + sum / Parts * stride;
+          real_sum[sum] += row[harmonic_index(n, m)] * scale(legendre[sum % Parts], n, 0);
+          imaginary_sum[sum] += row[harmonic_index(n, -m)] * scale(legendre[sum % Parts], n, 0);
         }
-        if constexpr (parts == 3) {
+        T higher[Parts];
+        FARFIELD_UNROLL
+        for (int part = 0; part < Parts; ++part) higher[part] = z * legendre[part] - damping * lower[part];
+        if constexpr (Parts == 3) {
           higher[1] += legendre[0];
           higher[2] -= b * lower[0];
         }
         FARFIELD_UNROLL
-        for (int part = 0; part < parts; ++part) {
+        for (int part = 0; part < Parts; ++part) {
           lower[part] = legendre[part];
           legendre[part] = higher[part];
         }
       }
       FARFIELD_UNROLL
-      for (int part = 0; part < parts; ++part) {
-        total[part] += real_sum[part] * cosine + imaginary_sum[part] * sine;
-      }
+      for (int sum = 0; sum < sums; ++sum) total[sum] += real_sum[sum] * cosine + imaginary_sum[sum] * sine;
       across[0] += real_sum[0] * cosine_slope + imaginary_sum[0] * sine_slope;
       across[1] += imaginary_sum[0] * cosine_slope - real_sum[0] * sine_slope;
       cosine_slope = static_cast<Real>(m + 1) * cosine;
       sine_slope = static_cast<Real>(m + 1) * sine;
       turn(cosine, sine, x, y);
     }
-    field[0] = total[0] + coefficients[0];
-    if constexpr (parts == 3) {
+    FARFIELD_UNROLL
+    for (int row = 0; row < Rows; ++row)
+      field[row] = total[row] + coefficients[row * stride] * scale(one, 0, 0);
+    if constexpr (Parts == 3) {
       const T radial = total[2] + total[2];
       field[1] = across[0] + radial * x;
       field[2] = across[1] + radial * y;
@@ -133,7 +176,6 @@ struct SolidHarmonics {
     }
   }
 
- private:
   template <class T>
   FARFIELD_INLINE static void turn(T& cosine, T& sine, T x, T y) {
     const T turned = cosine * x - sine * y;

@@ -16,10 +16,14 @@ struct Tuning {
   double flops_for_upkeep;
   /// What the multipole method costs however few the points, in pairs.
   double pairs_for_start;
+  /// Laplace pairs in double precision that take as long as a second of the host's work on operators.
+  double pairs_for_second;
   /// Whether a pair is computed once for both its ends, where the targets are the sources.
   bool pairs_once;
   /// What a leaf's meeting with one box's proxy points costs besides its pairs, in sources.
   int sources_for_proxies;
+  /// Expansions up to this long have a dense M2L on every level, since thin factors take many small steps.
+  int always_dense;
   /// Tree levels and subdivision rounds launched before the tree's depth is known.
   int spare_levels;
   int spare_rounds;

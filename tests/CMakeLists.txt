@@ -20,7 +20,7 @@ add_executable(farfield_tests
 target_link_libraries(farfield_tests PRIVATE farfield farfield_operators doctest_main)
 farfield_compile_for_backends(farfield_tests tree/snapshot.cpp tree/snapshot.cu)
 # The oracle is plain arithmetic, and most of the tests' time if it is not optimised.
-set_source_files_properties(support/oracle.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+set_source_files_properties(support/oracle.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fcx-limited-range")
 
 if(farfield_cuda STREQUAL "EMULATED")
   add_test(NAME farfield_tests COMMAND farfield_tests)

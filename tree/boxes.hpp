@@ -103,6 +103,14 @@ struct TreeView {
     return uncle < 0 ? -1 : boxes[uncle].child_with(source_kind, cell & 7);
   }
 
+  /// The box after `box` and all it contains, in a walk through `top`; -1 at the end.
+  [[nodiscard]] FARFIELD_INLINE int next_within(int box, int top) const {
+    for (; box != top; box = boxes[box].parent) {
+      if (boxes[boxes[box].parent].children() >> boxes[box].octant > 1) return box + 1;
+    }
+    return -1;
+  }
+
   /// Coordinates about a box's centre, in which its faces are at plus and minus the root's mantissa.
   [[nodiscard]] FARFIELD_INLINE Frame frame(int box) const {
     const Centre& centre = centres[box];

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "kernels/backend.hpp"
+#include "kernels/transfer.hpp"
 #include "tree/near_walk.hpp"
 #include "tree/status.hpp"
 
@@ -104,32 +104,50 @@ class ListStorage {
     return list;
   }
 
+  /// Waits for the device, and tries again until there is room.
+  template <class Row>
+  List<Entry> build_whole(Device& device, const char* name, Range rows, const Row& row) {
+    for (;;) {
+      const List<Entry> list = build(device, name, rows, row, room_, total_.reserve(device, 1));
+      const int64_t total = read(device, total_.data());
+      if (total <= room_) return list;
+      room_ = total + total / 8;
+    }
+  }
+
  private:
   Buffer<int64_t> bookmarks_;
   Buffer<Entry> entries_;
+  Buffer<int64_t> total_;
+  int64_t room_ = 1024;
 };
 
-inline void list_heavy_boxes(Device& device, const NearWalk& walk, Range boxes, TreeStatus* status,
-                             int* ranks, int* heavy) {
+inline void list_heavy_boxes(Device& device, const NearWalk& walk, Range boxes, double widest_proxies,
+                             TreeStatus* status, int* ranks, int* heavy) {
   const auto is_heavy = [=] FARFIELD_DEVICE(int box) {
     return walk.is_heavy(box, source_kind) || walk.is_heavy(box, target_kind) ? 1 : 0;
   };
   device.scan("rank heavy boxes", boxes, is_heavy, ranks);
   device.for_each("list heavy boxes", boxes, [=] FARFIELD_DEVICE(int box) {
     if (ranks[box + 1] > ranks[box]) heavy[ranks[box]] = box;
-    if (box == 0) status->heavy_boxes = ranks[boxes.end()];
+    if (box > 0) return;
+    status->heavy_boxes = ranks[boxes.end()];
+    int level = 0;
+    while (level < status->levels && status->root.half_width(level) > widest_proxies) ++level;
+    status->first_proxy_level = level;
   });
 }
 
 class NearListStorage {
  public:
-  NearLists build(Device& device, const NearWalk& walk, const int* leaves, const TreeRoom& room,
-                  TreeStatus* status) {
+  NearLists build(Device& device, const TreeView& tree, const TreeShape& shape, const int* leaves,
+                  const TreeRoom& room, TreeStatus* status) {
+    const NearWalk walk{tree, shape.proxy_limit, &status->first_proxy_level};
     NearLists lists;
     lists.heavy_ranks = heavy_ranks_.reserve(device, room.boxes + 1);
     lists.heavy_boxes = heavy_boxes_.reserve(device, room.boxes);
-    list_heavy_boxes(device, walk, {room.boxes, &status->boxes}, status, lists.heavy_ranks,
-                     lists.heavy_boxes);
+    list_heavy_boxes(device, walk, {room.boxes, &status->boxes}, shape.widest_proxies, status,
+                     lists.heavy_ranks, lists.heavy_boxes);
 
     const ListMaker maker{walk, leaves, lists.heavy_boxes, status};
     const Range leaf_rows{room.boxes, &status->leaves};

@@ -4,7 +4,7 @@
 // each other's far list. Otherwise one of them is a leaf first, and the other may go on down. The pair is
 // then summed directly, unless that other point lies in a heavy box that does not touch the leaf: the largest
 // such box stands in for its points through proxy points. The rule is the same from both ends, up to
-// `widest_proxy_gap`.
+// `widest_proxy_gap`. A leaf that is too wide for the kernel's proxies meets all such points directly.
 #pragma once
 
 #include "tree/boxes.hpp"
@@ -35,6 +35,11 @@ inline constexpr int widest_proxy_gap = 4;
 struct NearWalk {
   TreeView tree;
   int proxy_limit;
+  const int* first_proxy_level;
+
+  [[nodiscard]] FARFIELD_INLINE bool meets_proxies(int leaf_level) const {
+    return leaf_level + 1 >= *first_proxy_level;
+  }
 
   [[nodiscard]] FARFIELD_INLINE bool is_heavy(int box, Kind kind) const {
     return tree.boxes[box].points[kind].size() > proxy_limit;
@@ -44,6 +49,7 @@ struct NearWalk {
   /// in the directions that have a bit in `among`.
   template <class Visit>
   FARFIELD_INLINE void smaller_sources(int leaf, unsigned among, Visit visit) const {
+    const bool by_proxies = meets_proxies(tree.boxes[leaf].level);
     unsigned present = 0;
     FARFIELD_UNROLL
     for (int direction = 0; direction < directions; ++direction)
@@ -55,12 +61,12 @@ struct NearWalk {
       for (int box = top; box >= 0;) {
         const Box& source = tree.boxes[box];
         const bool touches = box == top || lies_against(faces_of_octant(source.octant), facing);
-        if (touches && !source.is_leaf() && is_heavy(box, source_kind)) {
+        if (by_proxies && touches && !source.is_leaf() && is_heavy(box, source_kind)) {
           box = source.first_child;
           continue;
         }
         if (source.points[source_kind].size() > 0) visit(box, !touches && is_heavy(box, source_kind));
-        box = next_within(box, top);
+        box = tree.next_within(box, top);
       }
     }
   }
@@ -78,6 +84,7 @@ struct NearWalk {
       history = history << 6 | step;
       unsigned faces_within_gap = all_faces;
       for (int back = 0; back < widest_proxy_gap; ++back) faces_within_gap &= history >> 6 * back;
+      if (!meets_proxies(tree.boxes[box].level - 1)) faces = faces_within_gap = all_faces;
       for_leaves_beside(tree.boxes[box].parent, [&](int source, unsigned wanted) {
         if (lies_against(faces_within_gap, wanted)) visit(source, lies_against(faces, wanted));
       });
@@ -92,6 +99,7 @@ struct NearWalk {
     unsigned parent_faces = all_faces;
     int above = tree.boxes[box].parent;
     for (int gap = 1; gap <= widest_proxy_gap && above > 0; ++gap, above = tree.boxes[above].parent) {
+      if (!meets_proxies(tree.boxes[above].level)) return;
       for_leaves_beside(above, [&](int source, unsigned wanted) {
         if (lies_against(parent_faces, wanted) && !lies_against(own_faces, wanted)) visit(source);
       });
@@ -100,14 +108,6 @@ struct NearWalk {
   }
 
  private:
-  /// The box after `box` and all it contains, in a walk through `top`; -1 at the end.
-  [[nodiscard]] FARFIELD_INLINE int next_within(int box, int top) const {
-    for (; box != top; box = tree.boxes[box].parent) {
-      if (tree.boxes[tree.boxes[box].parent].children() >> tree.boxes[box].octant > 1) return box + 1;
-    }
-    return -1;
-  }
-
   template <class Visit>
   FARFIELD_INLINE void for_leaves_beside(int branch, Visit visit) const {
     for (unsigned left = tree.leaf_neighbours[branch]; left != 0; left &= left - 1) {

@@ -30,6 +30,20 @@ struct Tree {
     return round_up(count, step);
   }
 
+  /// This tree's arrays, as they are with such a status.
+  [[nodiscard]] Tree with(const TreeStatus& known) const {
+    Tree tree = *this;
+    tree.status = known;
+    tree.view.root = known.root;
+    for (int kind = 0; kind < 2; ++kind) {
+      tree.points[kind].count = known.points[kind];
+      if (known.points[kind] == points[kind].members) tree.points[kind].point_in = nullptr;
+    }
+    return tree;
+  }
+
+  [[nodiscard]] bool uses_proxies() const { return status.entries[1] + status.entries[2] > 0; }
+
   [[nodiscard]] Range all_leaves() const { return {limit_for(status.leaves), &state->status.leaves}; }
   [[nodiscard]] Range all_branches() const { return {limit_for(status.branches), &state->status.branches}; }
   [[nodiscard]] Range all_heavy_boxes() const {
@@ -42,33 +56,28 @@ struct Tree {
 
 class Octree {
  public:
-  /// `bounds` is on the device, and the clouds are not empty. `launched` is called before each wait.
+  /// `bounds` is on the device, and the clouds are not empty. `launched(tree, room)` is called before each
+  /// wait, when the tree has its arrays but no status.
   ///
   /// Clouds with a bad point must have the counts and shape of the build before, whose tree then stays.
   template <class Launched>
   const Tree& build(Device& device, const Clouds& clouds, const Bounds* bounds, TreeShape shape,
                     const Launched& launched) {
-    weigh_roots(device, clouds, bounds, shape.leaf_size, root_work_.reserve(device, 1));
+    weigh_roots(device, clouds, bounds, shape, root_work_.reserve(device, 1));
     // Moving points give much the same tree again, so what was enough last time is tried first.
     const bool repeated = clouds.total() == last_points_;
     TreeRoom room = repeated ? last_room_ : first_room(clouds.total(), shape.leaf_size, tuning);
     Tree tree;
     do {
       tree = launch_build(device, clouds, bounds, shape, room);
-      launched();
+      launched(tree, room);
       tree.status = read(device, &tree.state->status);
       if (tree.status.outcome == Outcome::bad_points) return tree_;
     } while (grow(room, tree.status));
     last_room_ = Device::runs_behind && !repeated ? trimmed(room, tree.status) : room;
     last_points_ = clouds.total();
 
-    tree.view.root = tree.status.root;
-    for (int kind = 0; kind < 2; ++kind) {
-      SortedPoints& points = tree.points[kind];
-      points.count = tree.status.points[kind];
-      if (points.count == points.members) points.point_in = nullptr;
-    }
-    return tree_ = tree;
+    return tree_ = tree.with(tree.status);
   }
 
   /// Shared with sums that build no tree.
@@ -113,8 +122,7 @@ class Octree {
     find_neighbours(device, {room.boxes, &work.state->status.boxes}, room.levels, work.state->level_begin,
                     work.boxes, neighbours, leaf_neighbours);
     tree.view = {work.boxes, work.centres, neighbours, leaf_neighbours, {}};
-    tree.lists =
-        lists_.build(device, {tree.view, shape.proxy_limit}, order.leaves, room, &work.state->status);
+    tree.lists = lists_.build(device, tree.view, shape, order.leaves, room, &work.state->status);
     return tree;
   }
 
@@ -133,7 +141,7 @@ class Octree {
             .leaf_size = shape.leaf_size,
             .cell_budget = cells,
             .box_room = room.boxes,
-            .state = state_.record(device),
+            .state = state_.records(device),
             .boxes = boxes_.reserve(device, room.boxes),
             .centres = centres_.reserve(device, room.boxes),
             .open_boxes = open_boxes_[0].reserve(device, open),

@@ -10,6 +10,7 @@
 
 #include "kernels/backend.hpp"
 #include "tree/bounds.hpp"
+#include "tree/status.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
@@ -105,7 +106,7 @@ struct RootWork {
 };
 
 /// Finds the candidates and their costs.
-inline void weigh_roots(Device& device, const Clouds& clouds, const Bounds* bounds, int leaf_size,
+inline void weigh_roots(Device& device, const Clouds& clouds, const Bounds* bounds, TreeShape shape,
                         RootWork* work) {
   const int samples = std::min(clouds.total(), density_samples);
   device.for_each("sample density", {samples + 3}, [=] FARFIELD_DEVICE(int sample) {
@@ -128,12 +129,12 @@ inline void weigh_roots(Device& device, const Clouds& clouds, const Bounds* boun
   const double points_for_sample = static_cast<double>(clouds.most()) / samples;
   const auto cost_of = [=] FARFIELD_DEVICE(int index) {
     const int count = bounds->are_good() ? work->counts[index / 3] : 0;
-    if (count == 0) return RootCosts{};
+    if (count == 0 || shape.smallest_root) return RootCosts{};
     double points = count * points_for_sample;
     for (int axis = 0; axis < 3; ++axis) points *= bounds->high[axis] > bounds->low[axis] ? density_side : 1;
     const int rank = index % 3;
-    const auto cost =
-        static_cast<int64_t>(1024.0 * count * leaf_cost(*bounds, work->candidates[rank], points, leaf_size));
+    const auto cost = static_cast<int64_t>(
+        1024.0 * count * leaf_cost(*bounds, work->candidates[rank], points, shape.leaf_size));
     return RootCosts{{rank == 0 ? cost : 0, rank == 1 ? cost : 0, rank == 2 ? cost : 0}};
   };
   device.reduce("root costs", 3 * density_cells, cost_of, &work->costs, Weight::heavy);

@@ -6,10 +6,9 @@
 #include <cfloat>
 #include <climits>
 #include <cmath>
+#include <vector>
 
 #include "fmm/engine.hpp"
-#include "fmm/engine/charges.hpp"
-#include "fmm/engine/probe_choice.hpp"
 #include "fmm/engine/results.hpp"
 #include "fmm/refusals.hpp"
 #include "kernels/transfer.hpp"
@@ -30,7 +29,6 @@ inline std::vector<double> download_positions(Device& device, const SortedPoints
   return download(device, positions, size);
 }
 
-template <class Kernel, class Pair>
 class CallerIo {
  public:
   explicit CallerIo(Device& device) : device_(device) {}
@@ -40,7 +38,7 @@ class CallerIo {
     const Cloud source_cloud{input(0, sources), static_cast<int>(sources.size / 3)};
     Clouds clouds{{source_cloud, source_cloud}, 1};
     if (targets) clouds = {{source_cloud, {input(1, *targets), static_cast<int>(targets->size / 3)}}, 2};
-    find_bounds(device_, clouds, device_bounds_.record(device_));
+    find_bounds(device_, clouds, device_bounds_.records(device_));
     device_.fetch(&bounds_, device_bounds_.data());
     return clouds;
   }
@@ -60,80 +58,137 @@ class CallerIo {
     for (int axis = 0; axis < 3 && std::fabs(value) <= max_coordinate; ++axis) {
       value = element(clouds.of[target ? 1 : 0].coordinates, 3 * int64_t{point} + axis);
     }
-    refuse_value(target ? "targets" : "sources", point, value, max_coordinate);
+    refuse_value(target ? "targets" : "sources", {point}, value, max_coordinate);
   }
 
-  /// Sets the sum's charges, which it keeps in `room`.
-  SlotCharges take_charges(Numbers charges, Buffer<double>& room, Sum& sum) {
-    charges_ = input(0, charges);
-    Units* units = units_.record(device_);
-    summarise_charges(device_, charges_, static_cast<int>(charges.size), &units->summary);
-    device_.fetch(&charge_summary_, &units->summary);
-    find_units<Kernel, Pair>(device_, sum.length_exponent, units);
-    const SlotCharges charge_in{charges_, sum.sources, &units->from_charges};
-    gather_charges(device_, charge_in, stretches_, room.reserve(device_, sum.sources.count));
-    sum.charges = room.data();
-    return charge_in;
+  /// Each set's units, on the device at once, and on the host after a wait.
+  void take_strengths(const Strengths& strengths, const Sum& sum) {
+    given_[0] = {input(0, strengths.charges), 1, strengths.charges.complex ? 2 : 1};
+    given_[1] = {input(4, strengths.dipoles), 3, strengths.dipoles.complex ? 2 : 1};
+    const auto sets = static_cast<int>(strengths.sets);
+    units_.resize(sets);
+    Units* units = device_units_.records(device_, sets);
+    for (int set = 0; set < sets; ++set) {
+      for (int kind = 0; kind < (sum.layout.dipoles ? 2 : 1); ++kind)
+        summarise(device_, given(sum, set).arrays[kind], sum.sources.members, &units[set].given[kind]);
+    }
+    find_units(device_, sets, sum.layout.dipoles, sum.length_exponent, units);
+    device_.fetch(units_.data(), units, sets);
   }
 
-  const ChargeSummary& checked_charges() {
+  [[nodiscard]] GivenSet given(const Sum& sum, int set) const {
+    GivenSet one{{given_[0], given_[1]}, sum.sources, device_units_.data() + set};
+    for (StrengthArray& array : one.arrays)
+      array.numbers = array.numbers.from(int64_t{set} * sum.sources.members * array.width());
+    return one;
+  }
+
+  /// Sets the sum's strengths, which it keeps in `room`, to the sets from `first_set` on.
+  void gather_strengths(int first_set, Buffer<double>& room, Sum& sum) {
+    const Layout layout = sum.layout;
+    sum.strengths = room.reserve(device_, int64_t{layout.input_rows()} * sum.sources.count);
+    for (int row = 0; row < layout.input_rows(); ++row) {
+      const int channel = row / layout.inputs();
+      gather_row(
+          device_,
+          given(sum, first_set + channel / layout.parts).row(channel % layout.parts, row % layout.inputs()),
+          stretches_, room.data() + int64_t{row} * sum.sources.count);
+    }
+  }
+
+  const std::vector<Units>& checked_units(const Sum& sum) {
     device_.wait();
-    if (const int bad = charge_summary_.first_bad; bad != INT_MAX)
-      refuse_value("charges", bad, element(charges_, bad), DBL_MAX);
-    return charge_summary_;
+    for (int set = 0; set < std::ssize(units_); ++set) {
+      for (int kind = 0; kind < 2 && !units_[set].are_good(); ++kind) {
+        const int bad = units_[set].given[kind].first_bad;
+        const StrengthArray array = given(sum, set).arrays[kind];
+        for (int step = 0; step < array.width() && bad != INT_MAX; ++step) {
+          if (const double value = element(array.numbers, int64_t{bad} * array.width() + step);
+              !std::isfinite(value))
+            refuse_value(kind == 0 ? "charges" : "dipoles", place_of(set, bad), value, DBL_MAX);
+        }
+      }
+    }
+    return units_;
   }
 
-  /// Once the charges are checked.
-  CallerField take_field(Numbers potential, Numbers gradient, const Sum& sum) {
-    const auto inverse = [&](int quantity) {
-      return Rescaling(-exponent(sum, quantity), 1 / Kernel::factor);
-    };
-    return {sum.targets, {input(1, potential), input(2, gradient)}, {inverse(0), inverse(1)}};
+  /// Once the units are checked.
+  void take_field(const FieldNumbers& field) {
+    for (int quantity = 0; quantity < quantity_count; ++quantity)
+      taken_[quantity] = input(1 + quantity, field[quantity]);
+  }
+
+  /// One set of that field, with a number for each slot in each of the sum's rows.
+  void gather_field(const Sum& sum, int set, double* rows) {
+    const Layout layout = sum.layout;
+    for (int row = 0; row < layout.output_rows(); ++row) {
+      const int quantity = quantity_of(row % layout.outputs());
+      const Rescaling unit(-units_[set].exponent_of(quantity, sum.length_exponent), 1 / kernel_factor);
+      gather_output(device_, sum.targets,
+                    taken_[quantity].from(start_of(sum, set, row / layout.outputs(), quantity)),
+                    row % layout.outputs(), layout.parts, unit, rows + int64_t{row} * sum.targets.members);
+    }
   }
 
   /// Into the caller's arrays, or where the device cannot reach those, into their stand-ins.
-  void write_results(const Sum& sum, const Results& results) {
-    const std::size_t bytes = sum.targets.members * (results.single ? sizeof(float) : sizeof(double));
-    ResultArrays arrays{{}, units_.data()};
-    for (int quantity = 0; quantity < quantities; ++quantity) {
-      void* data = quantity == 0 ? staging_[1].to_write(device_, results.potential, bytes)
-                                 : staging_[2].to_write(device_, results.gradient, 3 * bytes);
-      arrays.of[quantity] = {data, results.single};
+  void write_results(const Sum& sum, int first_set, const FieldNumbers& field) {
+    const Layout layout = sum.layout;
+    ResultArrays arrays{{}, {}, layout.parts, nullptr};
+    for (int quantity = 0; quantity < quantity_count; ++quantity) {
+      void* data = field[quantity].size > 0 ? const_cast<void*>(field[quantity].data) : nullptr;
+      arrays.of[quantity] = {staging_[1 + quantity].to_write(device_, data, field[quantity].bytes()),
+                             field[0].single};
     }
-    scatter_results<Pair::outputs>(device_, sum, arrays, device_result_summary_.reserve(device_, 1));
-    device_.fetch(&result_summary_, device_result_summary_.data());
+    summaries_.resize(units_.size() * layout.parts);
+    ResultSummary* summaries = device_summaries_.reserve(device_, layout.channels());
+    for (int channel = 0; channel < layout.channels(); ++channel) {
+      const int set = first_set + channel / layout.parts;
+      for (int quantity = 0; quantity < quantity_count; ++quantity)
+        arrays.first[quantity] = start_of(sum, set, channel % layout.parts, quantity);
+      arrays.units = device_units_.data() + set;
+      scatter_channel(device_, sum, channel, arrays, summaries + channel);
+    }
+    device_.fetch(&summaries_[first_set * layout.parts], summaries, layout.channels());
   }
 
   void deliver_results() {
-    for (int quantity = 0; quantity < quantities; ++quantity) staging_[1 + quantity].deliver(device_);
+    for (int quantity = 0; quantity < quantity_count; ++quantity) staging_[1 + quantity].deliver(device_);
   }
 
   void check_results(const Sum& sum, bool single, double tolerance) {
     device_.wait();
-    for (int quantity = 0; quantity < quantities; ++quantity) {
-      const char* name = quantity == 0 ? "potential" : "gradient";
-      if (const int first = result_summary_.first_overflow[quantity]; first != INT_MAX)
-        refuse_overflow(name, first, single);
-      // Subnormal numbers are evenly spaced, so each target may be off by that spacing whatever its size.
-      const double spacing = single ? FLT_TRUE_MIN : DBL_TRUE_MIN;
-      const double largest = result_summary_.largest[quantity];
-      if (largest > 0 && std::ldexp(largest * Kernel::factor, exponent(sum, quantity)) <
-                             spacing / tolerance * std::sqrt(sum.targets.members)) {
-        refuse_underflow(name, single);
+    const int parts = sum.layout.parts;
+    for (int set = 0; set < std::ssize(units_); ++set) {
+      const ResultSummary& real = summaries_[set * parts];
+      const ResultSummary& imaginary = summaries_[set * parts + parts - 1];
+      if (const int64_t first = std::min(real.first_overflow, imaginary.first_overflow); first != INT64_MAX)
+        refuse_overflow(quantity_names[first % 4], place_of(set, static_cast<int>(first / 4)), single);
+      for (int quantity = 0; quantity < quantity_count; ++quantity) {
+        // Subnormal numbers are evenly spaced, so each target may be off by that spacing whatever its size.
+        const double spacing = single ? FLT_TRUE_MIN : DBL_TRUE_MIN;
+        const double largest = std::max(real.largest[quantity], imaginary.largest[quantity]);
+        if (largest > 0 &&
+            std::ldexp(largest * kernel_factor, units_[set].exponent_of(quantity, sum.length_exponent)) <
+                spacing / tolerance * std::sqrt(sum.targets.members)) {
+          refuse_underflow(quantity_names[quantity], single);
+        }
       }
     }
   }
 
  private:
-  static constexpr int quantities = quantity_of(Pair::outputs - 1) + 1;
+  [[nodiscard]] ArrayPlace place_of(int set, int index) const {
+    return {index, units_.size() > 1 ? set : -1};
+  }
 
-  [[nodiscard]] int exponent(const Sum& sum, int quantity) const {
-    return exponent_of<Pair>(quantity, charge_summary_.exponent(), sum.length_exponent);
+  /// Where a channel starts in the caller's array of a quantity.
+  static int64_t start_of(const Sum& sum, int set, int part, int quantity) {
+    return int64_t{set} * sum.targets.members * caller_width(quantity) * sum.layout.parts + part;
   }
 
   InputArray input(int stage, Numbers numbers) {
-    const std::size_t bytes = numbers.size * (numbers.single ? sizeof(float) : sizeof(double));
-    return {staging_[stage].to_read(device_, numbers.data, bytes), numbers.single};
+    if (numbers.size == 0) return {};
+    return {staging_[stage].to_read(device_, numbers.data, numbers.bytes()), numbers.single};
   }
 
   double element(InputArray array, int64_t index) {
@@ -142,14 +197,15 @@ class CallerIo {
   }
 
   Device& device_;
-  Staging staging_[3];
-  InputArray charges_;
+  Staging staging_[5];
+  StrengthArray given_[2];
+  InputArray taken_[quantity_count];
   Bounds bounds_;
-  ChargeSummary charge_summary_;
-  ResultSummary result_summary_;
+  std::vector<Units> units_;
+  std::vector<ResultSummary> summaries_;
   Buffer<Bounds> device_bounds_;
-  Buffer<Units> units_;
-  Buffer<ResultSummary> device_result_summary_;
+  Buffer<Units> device_units_;
+  Buffer<ResultSummary> device_summaries_;
   Buffer<double> stretches_;
 };
 

@@ -1,85 +1,106 @@
-// The operators of one degree where the device can read them. The CPU reads the process's own.
+// The operators of a ladder where the device can read them. The CPU reads the process's own.
 #pragma once
 
+#include <deque>
+#include <list>
 #include <vector>
 
-#include "fmm/operators/operators.hpp"
+#include "fmm/ladder.hpp"
 #include "kernels/pair_work.hpp"
 #include "kernels/product_work.hpp"
 #include "kernels/transfer.hpp"
+#include "kernels/wave_harmonics.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
 template <class Real>
 struct OperatorView {
-  int degree = -1;
-  int row_length = 0;  ///< Of a stored expansion.
+  bool complex = false;
+  int harmonic_length = 0;
+  int row_length = 0;
   int proxy_count = 0;
-  int proxy_row_length = 0;
   PointArrays proxies;  ///< On the box [-1, 1]^3.
-  const Real* recurrence = nullptr;
-  TableView<Real> tables[translation_count];
+  WaveHarmonics<Real> harmonics = {};
+  std::vector<TableView<Real>> tables;
+  std::vector<ThinTerm> factors;
 };
 
 template <class Real>
 class DeviceOperators {
  public:
-  /// Keeps the two degrees used last: the tolerance's own, and the one that the points may have called for.
-  const OperatorView<Real>& of_degree(Device& device, int degree, const DeviceSettings& settings) {
-    if (copies_[latest_].view.degree != degree) latest_ = 1 - latest_;
-    Copy& copy = copies_[latest_];
-    if (copy.view.degree != degree)
-      copy.load(device, laplace_operators<Real>(degree, table_shape<Real>, settings));
-    return copy.view;
+  /// For each rung. It keeps those of the two ladders used last: the tolerance's own, and the one that the
+  /// points may have called for.
+  std::vector<const OperatorView<Real>*> of_ladder(Device& device, const std::vector<Rung>& ladder,
+                                                   const DeviceSettings& settings) {
+    std::vector<const OperatorView<Real>*> views(ladder.size());
+    const Operators<Real>* child = nullptr;
+    ++uses_;
+    for (auto rung = std::ssize(ladder) - 1; rung >= 0; --rung) {
+      const OperatorRequest& request = ladder[rung].request;
+      auto copy =
+          std::ranges::find_if(copies_, [&](const Copy& held) { return held.operators->request == request; });
+      if (copy == copies_.end()) {
+        std::list<Copy> loaded;
+        loaded.emplace_back(device, shared_operators(request, child, settings));
+        copies_.splice(copies_.begin(), loaded);
+        copy = copies_.begin();
+        latest_load_ = uses_;
+      }
+      copy->latest_use = uses_;
+      views[rung] = &copy->view;
+      child = copy->operators.get();
+    }
+    if (latest_load_ == uses_)
+      copies_.remove_if([&](const Copy& held) { return held.latest_use < uses_ - 1; });
+    return views;
   }
-
-  [[nodiscard]] const OperatorView<Real>& latest() const { return copies_[latest_].view; }
 
  private:
   struct Copy {
-    void load(Device& device, const Operators<Real>& operators) {
-      view.degree = -1;
-      std::size_t used = 0;
-      const auto reach = [&]<class T>(const std::vector<T>& values) {
+    Copy(Device& device, SharedOperators<Real> shared) : operators(std::move(shared)) {
+      const auto reach = [&]<class T>(const std::vector<T>& values) -> const T* {
+        if (values.empty()) return nullptr;
         return static_cast<const T*>(
-            arrays[used++].to_read(device, values.data(), values.size() * sizeof(T)));
+            arrays.emplace_back().to_read(device, values.data(), values.size() * sizeof(T)));
       };
-      view.row_length = operators.row_length;
-      view.proxy_count = sample_count(operators.degree);
-      view.proxy_row_length = operators.proxy_row_length;
-      for (int axis = 0; axis < 3; ++axis) {
-        view.proxies.axis[axis] = upload(device, proxy_axes[axis], operators.proxy_axes[axis]);
+      const std::complex<double> square = operators->request.wavenumber * operators->request.wavenumber;
+      const RadialPlan plan(operators->degree, {square.real(), square.imag()},
+                            sizeof(Real) == 4 ? 1e-8 : 1e-17);
+      view = {operators->request.complex,
+              operators->harmonic_length,
+              operators->row_length,
+              static_cast<int>(operators->proxy_axes[0].size()),
+              {},
+              {{operators->degree, upload(device, recurrence, harmonic_recurrence<Real>(operators->degree))},
+               plan,
+               upload(device, radial_table, plan.table<Real>())},
+              {},
+              operators->factors};
+      for (int axis = 0; axis < 3; ++axis)
+        view.proxies.axis[axis] = upload(device, proxy_axes[axis], operators->proxy_axes[axis]);
+      for (const MatrixTable<Real>& table : operators->tables) {
+        view.tables.push_back({table.octants, table.cells, static_cast<int>(table.terms.size()),
+                               static_cast<int>(table.columns.size()),
+                               static_cast<int>(table.column_of.size()), reach(table.terms),
+                               reach(table.columns), reach(table.column_of), reach(table.strips),
+                               reach(table.inputs), reach(table.values), reach(table.tiles),
+                               reach(table.layer_begin), reach(table.input_signs), reach(table.output_signs),
+                               static_cast<int>(table.input_signs.size() / 8)});
       }
-      view.recurrence = reach(operators.recurrence);
-      const Real* signs = reach(operators.signs);
-      for (int kind = 0; kind < translation_count; ++kind) {
-        const MatrixTable<Real>& table = operators.tables[kind];
-        view.tables[kind] = {table.octants,
-                             table.cells,
-                             static_cast<int>(table.terms.size()),
-                             static_cast<int>(table.columns.size()),
-                             static_cast<int>(table.column_of.size()),
-                             reach(table.terms),
-                             reach(table.columns),
-                             reach(table.column_of),
-                             reach(table.strips),
-                             reach(table.inputs),
-                             reach(table.values),
-                             reach(table.tiles),
-                             reach(table.layer_begin),
-                             signs,
-                             static_cast<int>(operators.signs.size() / 8)};
-      }
-      view.degree = operators.degree;
     }
 
+    SharedOperators<Real> operators;
+    int64_t latest_use = 0;
     OperatorView<Real> view;
+    Buffer<Real> recurrence;
+    Buffer<Real> radial_table;
     Buffer<double> proxy_axes[3];
-    Staging arrays[2 + 8 * translation_count];
+    std::deque<Staging> arrays;
   };
 
-  Copy copies_[2];
-  int latest_ = 0;
+  std::list<Copy> copies_;
+  int64_t uses_ = 0;
+  int64_t latest_load_ = 0;
 };
 
 }  // namespace farfield::FARFIELD_BACKEND

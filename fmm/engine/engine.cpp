@@ -1,91 +1,84 @@
-// The engine: from the caller's points and charges to a field that meets the tolerance.
+// The engine: the calls of a plan, and how far each is launched ahead of what the host knows.
 // The build compiles this file once for each back end.
 #include "fmm/engine.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "fmm/engine/caller_io.hpp"
 #include "fmm/engine/device_array.hpp"
-#include "fmm/engine/guard.hpp"
-#include "fmm/engine/passes.hpp"
-#include "fmm/engine/workload.hpp"
-#include "kernels/laplace.hpp"
+#include "fmm/engine/solver.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
-template <class Kernel, bool Gradient>
-class KernelEngine final : public Engine {
+class DeviceEngine final : public Engine {
  public:
-  KernelEngine(const Job& job, const DeviceSettings& settings)
-      : job_(job), settings_(settings), device_(settings), io_(device_) {}
+  DeviceEngine(const Job& job, const DeviceSettings& settings)
+      : job_(job), settings_(settings), loops_(pair_loops_of(job.kernel.name)), device_(settings) {
+    sum_.loops = &loops_;
+  }
 
   void set_points(Numbers sources, std::optional<Numbers> targets) override {
     const Device::Scope scope(device_, "farfield set_points");
-    const Size size{sources.size / 3, targets.value_or(sources).size / 3, targets.has_value()};
-    log_.clear();
-    log_.start(device_, "tree");
-    const Clouds clouds = io_.take_points(sources, targets);
-    // With the same counts no buffer moves, and the device itself holds back from bad points.
-    if (!Device::runs_behind || size_ != size) io_.checked_bounds(clouds);
-
-    const std::optional<Size> earlier = std::exchange(size_, std::nullopt);
-    store_points(clouds, size);
-    if (!io_.bounds().are_good()) size_ = earlier;
-    measure_in(io_.checked_bounds(clouds), sum_);
-    single_positions_ = sources.single && targets.value_or(sources).single;
-    std::swap(points_log_, log_);
-    evaluate_log_.clear();
-    degree_ = passes_ = 0;
-    size_ = size;
+    place_points(sources, targets, [](const Tree& /*tree*/, const TreeRoom& /*room*/) {});
   }
 
-  /// On a GPU, the whole call is launched before the host knows anything of the charges or the result's
-  /// error. It is waited for once, unless the charges need another precision or the guard has doubts.
-  void evaluate(Numbers charges, Results results) override {
+  /// On a GPU, one set is launched whole before the host knows anything of its strengths or its error. It is
+  /// waited for once, unless the strengths need another precision or the guard has doubts.
+  void evaluate(const Strengths& strengths, const FieldNumbers& field) override {
     const Device::Scope scope(device_, "farfield evaluate");
-    log_.clear();
-    evaluate_log_.clear();
-    log_.start(device_, "input");
-    const SlotCharges charge_in = io_.take_charges(charges, charges_, sum_);
-    sum_.field = field_.reserve(device_, int64_t{Pair::outputs} * sum_.targets.count);
-    const bool ahead = Device::runs_behind && can_run_ahead(charges, results);
-    if (!ahead) charges_fit_single_ = io_.checked_charges().fit_single();
-    for (;;) {
-      degree_ = passes_ = 0;
-      tree_ != nullptr ? start_multipoles(job_, charge_in) : sum_directly();
-      if (ahead) write_results(results);
-      log_.finish(device_);
-      if (io_.checked_charges().fit_single() == charges_fit_single_) break;
-      charges_fit_single_ = !charges_fit_single_;
+    take_strengths(strengths, field);
+    const bool ahead = can_run_ahead(strengths, field);
+    const auto sets = static_cast<int>(strengths.sets);
+    const int batch = sets_in_pass(sum_.layout, *size_);
+    for (int first = 0; first < sets; first += batch) {
+      sum_.layout.sets = std::min(batch, sets - first);
+      if (!ahead) fit_single_ = strengths_fit_single();
+      start_sets(first, ahead ? &field : nullptr);
+      finish_sets(first, field, ahead);
     }
-
-    if (tree_ != nullptr && job_.degree == 0 && !meet_tolerance(charge_in)) sum_directly();
-    if (!ahead || passes_ > 1) write_results(results);
-    log_.start(device_, "output");
-    io_.deliver_results();
-    log_.finish(device_);
-    io_.check_results(sum_, results.single, job_.tolerance);
-    std::swap(evaluate_log_, log_);
-    warm_ = true;
+    deliver(field);
   }
 
-  double check(Numbers potential, Numbers gradient, Numbers charges, int samples) override {
-    const Device::Scope scope(device_, "farfield check");
-    const SlotCharges charge_in = io_.take_charges(charges, charges_, sum_);
-    io_.checked_charges();
-    if (sum_.targets.count == 0) return 0;
-    Probes<Kernel, Pair>& probes = guard_.probes;
-    const CallerField field = io_.take_field(potential, gradient, sum_);
-    probes.survey(device_, field);
-    probes.start(device_, sum_, charge_in, field, samples, {Accuracy::full});
-    probes.finish(device_, field);
-    double worst = 0;
-    for (int quantity = 0; quantity < probes.quantities; ++quantity) {
-      const double size = probes.estimate(probes.sizes()[quantity], probes.all());
-      worst = std::max(worst, probes.relative_error(quantity, probes.all(),
-                                                    std::max(size, probes.floor(device_, quantity))));
+  /// Where it can, it launches the sum behind the build, as if the tree were like the last one.
+  void step(Numbers sources, std::optional<Numbers> targets, const Strengths& strengths,
+            const FieldNumbers& field) override {
+    if (!can_step_ahead(sources, targets, strengths, field)) {
+      set_points(sources, targets);
+      return evaluate(strengths, field);
     }
+    const Device::Scope scope(device_, "farfield step");
+    const TreeStatus last = geometry_.tree->status;
+    std::optional<Premises> premises;
+    int builds = 0;
+    place_points(sources, targets, [&](const Tree& arrays, const TreeRoom& room) {
+      if (++builds > 1) return;
+      use_tree(assumed_tree_ = arrays.with(last));
+      premises = gate_on_premises(device_, assumed_tree_, room, measure_, io_.device_bounds(),
+                                  gate_.reserve(device_, 1));
+      take_strengths(strengths, field);
+      start_sets(0, &field);
+    });
+    if (builds > 1 || !premises || !premises->hold(geometry_.tree->status, io_.bounds()) ||
+        !solver_.start_holds())
+      return evaluate(strengths, field);
+    finish_sets(0, field, true);
+    deliver(field);
+  }
+
+  double check(const FieldNumbers& field, const Strengths& strengths, int samples) override {
+    const Device::Scope scope(device_, "farfield check");
+    sum_.layout = layout_of(job_, strengths, field);
+    io_.take_strengths(strengths, sum_);
+    io_.checked_units(sum_);
+    io_.take_field(field);
+    double* rows = field_.reserve(device_, int64_t{sum_.layout.output_rows()} * sum_.targets.members);
+    double worst = 0;
+    for (int set = 0; set < static_cast<int>(strengths.sets) && sum_.targets.count > 0; ++set) {
+      io_.gather_strengths(set, strengths_, sum_);
+      io_.gather_field(sum_, set, rows);
+      worst = std::max(worst,
+                       solver_.error_of(job_, {sum_.targets, sum_.layout, rows, true}, set, field, samples));
+    }
+    device_.wait();
     return worst;
   }
 
@@ -100,169 +93,189 @@ class KernelEngine final : public Engine {
     Stats stats;
     stats.bytes = device_.bytes;
     if (!size_) return stats;
-    stats.method = tree_ != nullptr && (passes_ == 0 || degree_ > 0) ? "fmm" : "direct";
-    if (passes_ > 0) stats.precision = is_single(accuracy_) ? "single" : "double";
-    stats.degree = degree_;
-    stats.passes = passes_;
-    if (tree_ != nullptr) {
-      stats.levels = tree_->status.levels;
-      stats.boxes = tree_->status.boxes;
-      stats.leaves = tree_->status.leaves;
+    const Tree* tree = geometry_.tree;
+    stats.method = tree != nullptr && (!evaluated_ || solver_.degree > 0) ? "fmm" : "direct";
+    if (tree != nullptr) {
+      stats.levels = tree->status.levels;
+      stats.boxes = tree->status.boxes;
+      stats.leaves = tree->status.leaves;
     }
-    const Workload work = workload();
+    points_log_.add_to(stats.seconds);
+    if (!evaluated_) return stats;
+    stats.precision = is_single(solver_.accuracy) ? "single" : "double";
+    stats.degree = solver_.degree;
+    stats.passes = most_passes_;
+    const Workload work = solver_.workload();
     stats.pairs = work.pairs;
     stats.translation_flops = work.flops;
-    points_log_.add_to(stats.seconds);
-    evaluate_log_.add_to(stats.seconds);
+    sum_log_.add_to(stats.seconds);
     return stats;
   }
 
  private:
-  using Pair = typename Kernel::template Pair<Gradient>;
+  /// `launched` is as for `Octree::build`.
+  template <class Launched>
+  void place_points(Numbers sources, const std::optional<Numbers>& targets, const Launched& launched) {
+    const Size size{sources.size / 3, targets.value_or(sources).size / 3, targets.has_value()};
+    new_points_log_.clear();
+    new_points_log_.start(device_, "tree");
+    const Clouds clouds = io_.take_points(sources, targets);
+    // With the same counts no buffer moves, and the device itself holds back from bad points.
+    const bool ahead = Device::runs_behind && size_ == size && job_.kernel.scale_free;
+    Geometry planned =
+        plan_geometry(device_, job_, size, clouds, ahead ? Bounds{} : io_.checked_bounds(clouds));
 
-  /// A direct sum that nobody asked for may take some seconds, but not hours.
-  static constexpr double most_pairs_in_place = 1e10;
-
-  void store_points(const Clouds& clouds, const Size& size) {
-    const Bounds* bounds = io_.device_bounds();
-    tree_ = nullptr;
+    const std::optional<Size> earlier = std::exchange(size_, std::nullopt);
     sum_.separate = size.separate;
-    if (method_for(job_, size, tuning) == Method::fmm) {
-      field_.reserve(device_, Pair::outputs * size.targets);  // Or it would grow twice.
-      const TreeShape shape{leaf_size_for(job_, size, tuning), proxy_limit_for(job_, tuning)};
-      tree_ = &octree_.build(device_, clouds, bounds, shape, [&] { log_.finish(device_); });
-      sum_.sources = tree_->points[source_kind];
-      sum_.targets = tree_->points[target_kind];
-      return;
+    if (planned.method == Method::fmm) {
+      field_.reserve(device_, outputs_up_to(job_.order) * size.targets);  // Or it would grow twice.
+      planned.tree = &octree_.build(device_, clouds, io_.device_bounds(), planned.shape,
+                                    [&](const Tree& tree, const TreeRoom& room) {
+                                      new_points_log_.finish(device_);
+                                      launched(tree, room);
+                                    });
+      use_tree(*planned.tree);
+    } else {
+      copy_clouds(clouds);
     }
+    if (!io_.bounds().are_good()) size_ = earlier;
+    planned.extent = io_.checked_bounds(clouds).extent();
+    planned.single = sources.single && targets.value_or(sources).single;
+    if (planned.tree != nullptr && !job_.kernel.scale_free)
+      planned.counts = read_levels(device_, *planned.tree);
+    geometry_ = std::move(planned);
+    use_measure(Measure(io_.bounds()));
+    std::swap(points_log_, new_points_log_);
+    evaluated_ = false;
+    size_ = size;
+  }
+
+  void use_tree(const Tree& tree) {
+    geometry_.tree = &tree;
+    sum_.sources = tree.points[source_kind];
+    sum_.targets = tree.points[target_kind];
+  }
+
+  void copy_clouds(const Clouds& clouds) {
     const auto copy = [&](Kind kind) {
-      return copy_points(device_, clouds.of[kind], bounds, octree_.point_storage[kind]);
+      return copy_points(device_, clouds.of[kind], io_.device_bounds(), octree_.point_storage[kind]);
     };
     sum_.sources = copy(source_kind);
-    sum_.targets = size.separate ? copy(target_kind) : sum_.sources;
-    log_.finish(device_);
+    sum_.targets = sum_.separate ? copy(target_kind) : sum_.sources;
+    new_points_log_.finish(device_);
   }
 
-  /// Not where bad charges would be refused only after long work, or where the results overwrite the charges,
+  void use_measure(const Measure& measure) {
+    measure_ = measure;
+    sum_.length_exponent = measure.length_exponent;
+    sum_.whole = measure.frame();
+    const std::complex<double> k = job_.kernel.wavenumber;
+    sum_.wavenumber = {std::ldexp(k.real(), measure.length_exponent),
+                       std::ldexp(k.imag(), measure.length_exponent)};
+  }
+
+  void take_strengths(const Strengths& strengths, const FieldNumbers& field) {
+    evaluated_ = false;
+    most_passes_ = 0;
+    sum_.layout = layout_of(job_, strengths, field);
+    job_.dipoles = sum_.layout.dipoles;
+    sum_log_.clear();
+    sum_log_.start(device_, "input");
+    io_.take_strengths(strengths, sum_);
+  }
+
+  bool strengths_fit_single() {
+    return std::ranges::all_of(io_.checked_units(sum_),
+                               [&](const Units& units) { return fits_single(job_, units.span); });
+  }
+
+  /// With a `field`, the first attempt is written there at once.
+  void start_sets(int first, const FieldNumbers* field) {
+    sum_log_.start(device_, "input");
+    io_.gather_strengths(first, strengths_, sum_);
+    sum_.field = field_.reserve(device_, int64_t{sum_.layout.output_rows()} * sum_.targets.count);
+    solver_.start(job_, first, fit_single_);
+    if (field != nullptr) write_results(first, *field);
+    sum_log_.finish(device_);
+  }
+
+  void finish_sets(int first, const FieldNumbers& field, bool written) {
+    if (strengths_fit_single() != fit_single_) {
+      fit_single_ = !fit_single_;
+      start_sets(first, &field);
+    }
+    solver_.finish();
+    if (!written || solver_.passes > 1) write_results(first, field);
+    most_passes_ = std::max(most_passes_, solver_.passes);
+  }
+
+  void write_results(int first, const FieldNumbers& field) {
+    sum_log_.start(device_, "output");
+    io_.write_results(sum_, first, field);
+  }
+
+  void deliver(const FieldNumbers& field) {
+    sum_log_.start(device_, "output");
+    io_.deliver_results();
+    sum_log_.finish(device_);
+    io_.check_results(sum_, field[0].single, job_.tolerance);
+    warm_layout_ = sum_.layout;
+    evaluated_ = true;
+  }
+
+  static bool overlap(Numbers input, const FieldNumbers& field) {
+    const auto start = [](Numbers array) { return reinterpret_cast<std::uintptr_t>(array.data); };
+    return std::ranges::any_of(field, [&](Numbers result) {
+      return start(result) < start(input) + input.bytes() && start(input) < start(result) + result.bytes();
+    });
+  }
+
+  /// Not where bad strengths would be refused only after long work, or where the results overwrite them,
   /// which the guard may need again.
-  [[nodiscard]] bool can_run_ahead(Numbers charges, const Results& results) const {
-    const double pairs = static_cast<double>(sum_.sources.count) * sum_.targets.count;
-    const auto overlaps = [&](const void* result, std::size_t numbers) {
-      const auto start = [](const void* data) { return reinterpret_cast<std::uintptr_t>(data); };
-      return start(result) < start(charges.data) + charges.size * (charges.single ? 4 : 8) &&
-             start(charges.data) < start(result) + numbers * (results.single ? 4 : 8);
-    };
-    const std::size_t targets = sum_.targets.members;
-    return warm_ && (tree_ != nullptr || pairs <= tuning.pairs_between_waits) &&
-           !overlaps(results.potential, targets) && !overlaps(results.gradient, Gradient ? 3 * targets : 0);
+  [[nodiscard]] bool can_run_ahead(const Strengths& strengths, const FieldNumbers& field) const {
+    const double pairs = sum_.pair_cost() * sum_.sources.count * sum_.targets.count;
+    return Device::runs_behind && strengths.sets == 1 && warm_layout_ == layout_of(job_, strengths, field) &&
+           (geometry_.tree != nullptr || pairs <= tuning.pairs_between_waits) &&
+           !overlap(strengths.charges, field) && !overlap(strengths.dipoles, field);
   }
 
-  /// Quick probes can pass a result but not fail it: where the field cancels, they see their own rounding.
-  [[nodiscard]] std::optional<PairPrecision> quick_precision() const {
-    return passes_ == 1 ? quick_probes(job_, charges_fit_single_, tree_->status.levels, tree_->status.leaves)
-                        : std::nullopt;
-  }
-
-  void start_guard(const SlotCharges& charge_in, const std::optional<PairPrecision>& quick) {
-    log_.start(device_, "guard");
-    guard_.start(device_, sum_, charge_in, degree_,
-                 quick.value_or(PairPrecision{direct_accuracy(job_.tolerance, false)}));
-  }
-
-  void start_multipoles(const Job& aim, const SlotCharges& charge_in) {
-    run_passes(widened(recipe_for(aim), charges_fit_single_, tree_->status.levels, tree_->status.widest_gap));
-    if (job_.degree == 0) start_guard(charge_in, quick_precision());
-  }
-
-  /// Repeats the passes until the guard is content. Returns false where even the highest degree misses the
-  /// tolerance, and a direct sum can take its place.
-  bool meet_tolerance(const SlotCharges& charge_in) {
-    const bool one_sign = io_.checked_charges().one_sign();
-    for (Job aim = job_;; start_multipoles(aim, charge_in)) {
-      log_.start(device_, "guard");
-      double shortfall = guard_.shortfall(device_, sum_, one_sign, job_.tolerance);
-      if (!(shortfall <= 1) && quick_precision()) {
-        start_guard(charge_in, {});
-        shortfall = guard_.shortfall(device_, sum_, one_sign, job_.tolerance);
-      }
-      // No degree mends an overflow, which is reported with the results.
-      if (shortfall <= 1 || std::isinf(shortfall)) return true;
-      if (degree_ == max_degree) {
-        if (static_cast<double>(sum_.sources.count) * sum_.targets.count <= most_pairs_in_place) return false;
-        refuse_tolerance(job_.tolerance);
-      }
-      // Points that defeat one degree also gain less from the next, so aim well past the shortfall.
-      aim.tolerance *= std::pow(shortfall, -1.5) / 4;
-    }
-  }
-
-  void write_results(const Results& results) {
-    log_.start(device_, "output");
-    io_.write_results(sum_, results);
-  }
-
-  void run_passes(const Recipe& recipe) {
-    log_.start(device_, "operators");
-    if (is_single(recipe.accuracy)) {
-      Passes<Kernel, Pair, float>(device_, log_, single_storage_, *tree_, sum_, recipe, settings_).run();
-    } else {
-      Passes<Kernel, Pair, double>(device_, log_, double_storage_, *tree_, sum_, recipe, settings_).run();
-    }
-    note_pass(recipe.degree, recipe.accuracy);
-  }
-
-  void sum_directly() {
-    log_.start(device_, "p2p");
-    const PairPrecision precision{direct_accuracy(job_.tolerance, single_positions_ && charges_fit_single_)};
-    direct_.run<Pair>(device_, sum_, precision);
-    note_pass(0, precision.accuracy);
-  }
-
-  [[nodiscard]] Workload workload() const {
-    if (passes_ == 0) return {};
-    if (degree_ == 0) return {static_cast<double>(sum_.sources.count) * sum_.targets.count};
-    Device device({settings_.ordinal, settings_.threads});  // One that no stop request interrupts.
-    const Device::Scope scope(device);
-    return is_single(accuracy_)
-               ? count_work(device, *tree_, single_storage_.operators.latest().tables[multipole_to_local])
-               : count_work(device, *tree_, double_storage_.operators.latest().tables[multipole_to_local]);
-  }
-
-  void note_pass(int degree, Accuracy accuracy) {
-    degree_ = degree;
-    accuracy_ = accuracy;
-    ++passes_;
+  [[nodiscard]] bool can_step_ahead(Numbers sources, const std::optional<Numbers>& targets,
+                                    const Strengths& strengths, const FieldNumbers& field) const {
+    const Numbers others = targets.value_or(sources);
+    const auto in_reach = [&](Numbers array) { return array.size == 0 || device_.reaches(array.data); };
+    return size_ == Size{sources.size / 3, others.size / 3, targets.has_value()} &&
+           geometry_.tree != nullptr && job_.kernel.scale_free && can_run_ahead(strengths, field) &&
+           !overlap(sources, field) && !overlap(others, field) &&
+           std::ranges::all_of(std::array{sources, others, strengths.charges, strengths.dipoles}, in_reach);
   }
 
   Job job_;
   DeviceSettings settings_;
+  PairLoops loops_;
   Device device_;  // Before everything that holds its memory.
-  CallerIo<Kernel, Pair> io_;
+  CallerIo io_{device_};
   Octree octree_;
-  DirectSum direct_;
-  Guard<Kernel, Pair> guard_;
-  PassStorage<float> single_storage_;
-  PassStorage<double> double_storage_;
-  Buffer<double>& charges_ = octree_.spare[0];
+  Buffer<double>& strengths_ = octree_.spare[0];
   Buffer<double>& field_ = octree_.spare[1];
+  Buffer<int> gate_;
   PhaseLog points_log_;
-  PhaseLog log_;  ///< Times a call until it has succeeded.
-  PhaseLog evaluate_log_;
+  PhaseLog new_points_log_;  ///< Until the call has succeeded.
+  PhaseLog sum_log_;
 
   std::optional<Size> size_;
+  Geometry geometry_;
+  Measure measure_;
+  Tree assumed_tree_;
   Sum sum_;
-  const Tree* tree_ = nullptr;
-  bool single_positions_ = false;
-  bool charges_fit_single_ = true;  ///< In the latest sum.
-  bool warm_ = false;               ///< A sum has succeeded, so its operators are made.
-  int degree_ = 0;
-  int passes_ = 0;
-  Accuracy accuracy_ = Accuracy::full;
+  Solver solver_{device_, settings_, sum_log_, io_, geometry_, sum_};
+  bool fit_single_ = true;             ///< The strengths of the latest sum do.
+  std::optional<Layout> warm_layout_;  ///< Of the latest sum that succeeded, so that its operators are made.
+  bool evaluated_ = false;
+  int most_passes_ = 0;
 };
 
 std::unique_ptr<Engine> make_engine(const Job& job, const DeviceSettings& settings) {
-  if (job.gradient) return std::make_unique<KernelEngine<LaplaceKernel, true>>(job, settings);
-  return std::make_unique<KernelEngine<LaplaceKernel, false>>(job, settings);
+  return std::make_unique<DeviceEngine>(job, settings);
 }
 
 constinit const Backend backend = {make_engine, allocate_array, copy_array, convert_array, tuning};

@@ -26,45 +26,44 @@ struct GuardRecord {
   ChargeSquares charges;
 };
 
-template <int Outputs>
-void square_sample(Device& device, const StoredField& field, int samples, Squares* total) {
+inline void square_sample(Device& device, const SlotField& field, int samples, Squares* total) {
   const auto squares_of = [=] FARFIELD_DEVICE(int sample) {
-    return squares_at<Outputs>(field, sample_index(field.targets.members, sample, samples));
+    return squares_at(field, sample_index(field.targets.members, sample, samples));
   };
   device.reduce("square sample", samples, squares_of, total);
 }
 
 inline void square_charges(Device& device, const Sum& sum, ChargeSquares* squares) {
-  const double* charges = sum.charges;
   const auto square_of = [=] FARFIELD_DEVICE(int source) {
-    return ChargeSquares{charges[source] * charges[source], charges[source] * charges[source]};
+    double square = 0;
+    for (int row = 0; row < sum.layout.input_rows(); ++row)
+      square += squared_size(sum.strength_row(row)[source]);
+    return ChargeSquares{square, square};
   };
   device.reduce("square charges", sum.sources.count, square_of, squares);
 }
 
-template <class Kernel, class Pair>
 class Guard {
  public:
-  /// Gives the device the first comparison, which settles most sums.
-  void start(Device& device, const Sum& sum, const SlotCharges& charge_in, int degree,
+  /// Gives the device the first comparison, which settles most sums. The sum has one set.
+  void start(Device& device, const Sum& sum, const GivenSet& given, int degree,
              const PairPrecision& precision) {
-    const StoredField field{sum.targets, sum.field};
-    square_sample<Pair::outputs>(device, field, samples_of(sum),
-                                 &device_record_.reserve(device, 1)->sampled_field);
+    const SlotField field{sum.targets, sum.layout, sum.field};
+    square_sample(device, field, samples_of(sum), &device_record_.reserve(device, 1)->sampled_field);
     square_charges(device, sum, &device_record_.data()->charges);
     device.fetch(&record_, device_record_.data());
     probes.survey(device, field);
     // The higher the degree, the fewer targets carry most of the error, and the less a probe costs beside it.
     few_ = std::max(32, degree * degree / 4);
-    probes.start(device, sum, charge_in, field, few_, precision);
+    probes.start(device, sum, given, field, few_, precision);
   }
 
   /// After `start`: by what factor the sum's field misses `tolerance`. That is at most 1 where it does not,
   /// and infinite where the field is not finite.
   double shortfall(Device& device, const Sum& sum, bool one_sign, double tolerance) {
-    const StoredField field{sum.targets, sum.field};
+    const SlotField field{sum.targets, sum.layout, sum.field};
     probes.finish(device, field);
-    for (int quantity = 0; quantity < 2; ++quantity) {
+    for (int quantity = 0; quantity < quantity_count; ++quantity) {
       sampled_size_[quantity] = std::sqrt(record_.sampled_field.of[quantity] / samples_of(sum));
     }
 
@@ -97,7 +96,7 @@ class Guard {
     return shares_at(many, pass).all / pass;
   }
 
-  Probes<Kernel, Pair> probes;
+  Probes probes;
 
  private:
   // As shares of the tolerance. Lower ones allow more for the luck of a sample, and repeat more sums.
@@ -122,7 +121,7 @@ class Guard {
   /// without them, or the whole error over `enough_in_all`.
   Errors errors(Device& device, bool one_sign, double enough, double enough_in_all) {
     Errors worst;
-    for (int quantity = 0; quantity < probes.quantities; ++quantity) {
+    for (int quantity = 0; quantity < probes.quantities(); ++quantity) {
       const auto above = [&](double floor) {
         const double size = probes.surveyed_size(quantity);
         const double even = probes.relative_error(quantity, probes.even(),
@@ -135,7 +134,7 @@ class Guard {
       if (found.all > enough_in_all) found = above(probes.floor(device, quantity));
       worst = {std::max(worst.all, found.all), std::max(worst.prominent, found.prominent)};
     }
-    if (probes.quantities == 2)
+    if (probes.quantities() > 1)
       worst.own = own_gradient_error(device, one_sign, 10 * enough / own_weight_) * own_weight_ / 10;
     worst.all = std::max(worst.all, worst.own);
     return worst;
@@ -171,7 +170,7 @@ class Guard {
   Buffer<GuardRecord> device_record_;
   GuardRecord record_;
   int few_ = 0;
-  double sampled_size_[2] = {};
+  double sampled_size_[quantity_count] = {};
   double own_weight_ = 1;  ///< Less where nothing is promised of a single target, and no charge dominates.
 };
 

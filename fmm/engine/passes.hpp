@@ -1,191 +1,162 @@
-// The fast multipole method: one list of passes, for every back end and both working precisions.
+// The fast multipole method: one list of passes, for every kernel, back end and working precision.
 #pragma once
 
-#include "fmm/engine/device_operators.hpp"
 #include "fmm/engine/leaf_passes.hpp"
-#include "fmm/engine/near_work.hpp"
 #include "fmm/engine/phase_log.hpp"
-#include "fmm/engine/translations.hpp"
-#include "fmm/recipe.hpp"
-#include "tree/octree.hpp"
+#include "fmm/engine/proxies.hpp"
+#include "fmm/engine/thin_translation.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
 /// What the passes keep from one call to the next.
 template <class Real>
 struct PassStorage {
-  DeviceOperators<Real> operators;
-  Buffer<Real> multipoles;
-  Buffer<Real> locals;
-  Buffer<Real> proxies;
+  TierStorage<Real> tiers;
+  Buffer<Real> harmonics;
+  ThinStorage<Real> thin;
+  Proxies<Real> proxies;
 };
 
-template <class Kernel, class Pair, class Real>
+template <class Real>
 class Passes {
  public:
+  /// On the storage's latest tiers.
   Passes(Device& device, PhaseLog& log, PassStorage<Real>& storage, const Tree& tree, const Sum& sum,
-         const Recipe& recipe, const DeviceSettings& settings)
+         const Recipe& recipe)
       : device_(device),
         log_(log),
+        storage_(storage),
         tree_(tree),
         sum_(sum),
         recipe_(recipe),
-        operators_(storage.operators.of_degree(device, recipe.degree, settings)),
-        multipoles_(rows(storage.multipoles, Tree::limit_for(tree.status.boxes), operators_.row_length)),
-        locals_(rows(storage.locals, Tree::limit_for(tree.status.boxes), operators_.row_length)),
-        proxies_(rows(storage.proxies, uses_proxies() ? tree.all_heavy_boxes().limit : 0,
-                      operators_.proxy_row_length)) {}
+        tiers_(storage.tiers.latest()),
+        translate_{device, tree.view, recipe.accuracy} {}
 
-  /// Sets the sum's field. The boxes of levels 0 and 1 all touch, so expansions start at level 2.
+  /// Sets the sum's field. The boxes of levels 0 and 1 all touch, so expansions start at level 2, if not
+  /// lower.
   void run() {
+    const int top = tiers_.empty() ? tree_.status.levels : std::max(tiers_[0].levels.begin, 2);
     const int deepest_parents = tree_.status.levels - 2;
-    particles_to_multipoles();                                                       // P2M
-    for (int level = deepest_parents; level >= 2; --level) merge_multipoles(level);  // M2M
-    translate_far_boxes();                                                           // M2L
-    add_near_field();                                                                // P2P
-    if (uses_proxies()) meet_unequal_boxes();                                        // M2P, P2L
-    for (int level = 2; level <= deepest_parents; ++level) split_locals(level);      // L2L
-    locals_to_particles();                                                           // L2P
+    for (const Tier<Real>& tier : tiers_) particles_to_multipoles(tier);               // P2M
+    for (int level = deepest_parents; level >= top; --level) merge_multipoles(level);  // M2M
+    for (const Tier<Real>& tier : tiers_) translate_far_boxes(tier);                   // M2L
+    add_near_field();                                                                  // P2P
+    if (tree_.uses_proxies()) meet_unequal_boxes();                                    // M2P, P2L
+    for (int level = top; level <= deepest_parents; ++level) split_locals(level);      // L2L
+    for (const Tier<Real>& tier : tiers_) locals_to_particles(tier);                   // L2P
   }
 
  private:
-  using Basis = typename Kernel::template Basis<Real>;
-
-  struct Rows {
-    Real* data;
-    int count;
-    int length;
-  };
-
-  void particles_to_multipoles() {
+  void particles_to_multipoles(const Tier<Real>& tier) {
     log_.start(device_, "p2m");
-    const Rows& moments = locals_;  // Not in use yet.
-    clear(moments);
-    for_each_team<Real>(device_, "P2M", tree_.all_leaves(), moments.length,
-                        SumMoments<Real, Basis>{leaf_pass(moments)});
-    clear(multipoles_);
-    translate(harmonics_to_multipole, Route::in_place, tree_.leaves, tree_.all_leaves(), source_kind, moments,
-              multipoles_);
+    tier.multipoles.clear(device_);
+    if (!tier.has_leaves) return;
+    const int inputs = sum_.layout.inputs();
+    const Rows<Real> moments = harmonic_rows(tier, inputs, tier.locals);  // Not in use yet.
+    with_leaf_pass(tier, moments, [&](const auto& pass) { sum_moments(device_, tree_.all_leaves(), pass); });
+    for (int row = 0; row < moments.parts; ++row) {
+      translate_(tier.table(from_moments + row % inputs), leaves_of(tier, source_kind), moments, row,
+                 tier.multipoles, row / inputs);
+    }
   }
 
   void merge_multipoles(int level) {
     log_.start(device_, "m2m");
-    translate(multipole_to_multipole, Route::from_children, tree_.branches, tree_.branches_on(level),
-              source_kind, multipoles_, multipoles_);
+    translate_(on(level).table(multipole_to_multipole),
+               {Route::from_children, tree_.branches_on(level), tree_.branches, source_kind},
+               on(level + 1).multipoles, on(level).multipoles);
   }
 
-  void translate_far_boxes() {
+  void translate_far_boxes(const Tier<Real>& tier) {
     log_.start(device_, "m2l");
-    clear(locals_);
-    translate(multipole_to_local, Route::from_far, tree_.branches, tree_.all_branches(), target_kind,
-              multipoles_, locals_);
+    tier.locals.clear(device_);
+    const Routing parents{Route::from_far, tier.parents, tree_.branches, target_kind};
+    if (tier.operators->factors.empty()) {
+      return translate_(tier.table(multipole_to_local), parents, tier.multipoles, tier.locals,
+                        tier.operators->complex ? 2 : 1);
+    }
+    for (int set = 0; set < sum_.layout.sets; ++set) {
+      translate_thinly(translate_, *tier.operators, parents, tier.multipoles.of_set(set),
+                       tier.locals.of_set(set), storage_.thin);
+    }
   }
 
   void add_near_field() {
     log_.start(device_, "p2p");
-    device_.clear(sum_.field, int64_t{Pair::outputs} * sum_.targets.count);
-    auto work = listed_work<NearWork>(tree_.leaves, tree_.all_leaves(), tree_.lists.direct);
-    work.charges = sum_.charges;
-    work.field = sum_.field;
+    device_.clear(sum_.field, int64_t{sum_.layout.output_rows()} * sum_.targets.count);
+    PairWork work = listed_work(sum_, tree_, tree_.lists.direct);
     work.close_distance = recipe_.close_distance;
-    work.target_reach = tree_.view.root.mantissa;
     work.mutual = !sum_.separate;
-    sum_pairs<Pair, Real>(device_, "P2P", work, recipe_.accuracy);
+    sum_.field_loop()(device_, "P2P", work, recipe_.accuracy);
   }
 
   void meet_unequal_boxes() {
     log_.start(device_, "proxies");
-    const NearLists& lists = tree_.lists;
-    const Range heavy = tree_.all_heavy_boxes();
     // Proxy charges cancel each other in part, which a bare estimate of `1 / r` would spoil.
     const Accuracy accuracy = std::max(recipe_.accuracy, Accuracy::single);
-
-    clear(proxies_);
-    translate(multipole_to_proxies, Route::to_listed, lists.heavy_boxes, heavy, source_kind, multipoles_,
-              proxies_);
-    auto from = listed_work<FromProxiesWork<Real>>(tree_.leaves, tree_.all_leaves(), lists.from_proxies);
-    from.sources = operators_.proxies;
-    from.charges = proxies_.data;
-    from.field = sum_.field;
-    from.heavy_ranks = lists.heavy_ranks;
-    sum_pairs<Pair, Real>(device_, "M2P", from, accuracy);
-
-    clear(proxies_);
-    auto to = listed_work<ToProxiesWork<Real>>(lists.heavy_boxes, heavy, lists.to_proxies);
-    to.targets = operators_.proxies;
-    to.charges = sum_.charges;
-    to.field = proxies_.data;
-    sum_pairs<typename Kernel::template Pair<false>, Real>(device_, "P2L", to, accuracy);
-    translate(proxies_to_local, Route::from_listed, lists.heavy_boxes, heavy, target_kind, proxies_, locals_);
+    for (const Tier<Real>& tier : tiers_) {
+      storage_.proxies.to_targets(translate_, tree_, tier, sum_, tree_.lists.from_proxies, accuracy);
+      storage_.proxies.from_sources(translate_, tree_, tier, sum_, accuracy);
+    }
   }
 
   void split_locals(int level) {
     log_.start(device_, "l2l");
-    translate(local_to_local, Route::from_parent, tree_.branches, tree_.branches_on(level), target_kind,
-              locals_, locals_);
+    translate_(on(level).table(local_to_local),
+               {Route::from_parent, tree_.branches_on(level), tree_.branches, target_kind}, on(level).locals,
+               on(level + 1).locals);
   }
 
-  void locals_to_particles() {
+  void locals_to_particles(const Tier<Real>& tier) {
     log_.start(device_, "l2p");
-    const Rows& coefficients = multipoles_;  // No longer in use.
-    clear(coefficients);
-    translate(local_to_harmonics, Route::in_place, tree_.leaves, tree_.all_leaves(), target_kind, locals_,
-              coefficients);
-    for_points_of_each<Real>(device_, "L2P", tree_.all_leaves(),
-                             SumSeries<Real, Basis, Pair>{leaf_pass(coefficients)});
+    if (!tier.has_leaves) return;
+    // The series of solid harmonics gives its own gradient.
+    const int outputs = tier.is_whole_tree() && sum_.layout.order == 1 ? 1 : sum_.layout.outputs();
+    const Rows<Real> coefficients = harmonic_rows(tier, outputs, tier.multipoles);  // No longer in use.
+    for (int row = 0; row < coefficients.parts; ++row) {
+      translate_(tier.table(to_series + row % outputs), leaves_of(tier, target_kind), tier.locals,
+                 row / outputs, coefficients, row);
+    }
+    with_leaf_pass(tier, coefficients,
+                   [&](const auto& pass) { sum_series(device_, tree_.all_leaves(), pass); });
   }
 
-  [[nodiscard]] bool uses_proxies() const { return tree_.status.entries[1] + tree_.status.entries[2] > 0; }
-
-  /// With one more, which stays zero.
-  Rows rows(Buffer<Real>& buffer, int count, int length) {
-    return {buffer.reserve(device_, int64_t{count + 1} * length), count + 1, length};
+  [[nodiscard]] const Tier<Real>& on(int level) const {
+    return *std::ranges::find_if(tiers_, [&](const Tier<Real>& tier) { return level < tier.levels.end; });
   }
 
-  void clear(const Rows& rows) { device_.clear(rows.data, int64_t{rows.count} * rows.length); }
-
-  void translate(Translation translation, Route route, const int* listed, Range groups, Kind needed,
-                 const Rows& from, const Rows& to) {
-    const ProductArrays<Real> arrays{
-        operators_.tables[translation], groups, from.data, from.length, from.count - 1, to.data, to.length};
-    // The others cost little, and their rounding would add up from level to level.
-    const Accuracy least = translation == multipole_to_local ? Accuracy::rough : Accuracy::single;
-    add_products<Real>(device_, "translation",
-                       TranslationWork<Real>{arrays, route, tree_.view, listed, needed},
-                       std::max(recipe_.accuracy, least));
+  [[nodiscard]] Routing leaves_of(const Tier<Real>& tier, Kind needed) const {
+    if (tier.is_whole_tree()) return {Route::in_place, tree_.all_leaves(), tree_.leaves, needed};
+    return {Route::in_place, {tier.boxes.size()}, nullptr, needed};
   }
 
-  [[nodiscard]] LeafPass<Real, Basis> leaf_pass(const Rows& rows) const {
-    return {sum_,      tree_.view, tree_.leaves, {operators_.degree, operators_.recurrence},
-            rows.data, rows.length};
+  /// Zeros, so many for each channel. Solid harmonics are as many as their basis, and may fit the `spare`
+  /// rows.
+  Rows<Real> harmonic_rows(const Tier<Real>& tier, int for_channel, const Rows<Real>& spare) {
+    const Rows<Real> rows{spare.data, spare.first, spare.count, tier.operators->harmonic_length,
+                          for_channel * sum_.layout.channels()};
+    return (tier.is_whole_tree() && for_channel == 1 ? rows : rows.in(device_, storage_.harmonics))
+        .clear(device_);
   }
 
-  /// Between the sum's own sources and targets, until told otherwise.
-  template <class Work, class Entry>
-  Work listed_work(const int* listed, Range items, const List<Entry>& list) const {
-    Work work;
-    work.sources = sum_.sources.points;
-    work.targets = sum_.targets.points;
-    work.field_stride = sum_.targets.count;
-    work.items = items;
-    work.tree = tree_.view;
-    work.listed = listed;
-    work.list = list;
-    work.unit = 1 / sum_.whole.scale;
-    work.proxy_count = operators_.proxy_count;
-    work.proxy_row_length = operators_.proxy_row_length;
-    return work;
+  template <class Use>
+  void with_leaf_pass(const Tier<Real>& tier, const Rows<Real>& rows, const Use& use) const {
+    const WaveHarmonics<Real>& waves = tier.operators->harmonics;
+    if (tier.is_whole_tree()) {
+      use(LeafPass<Real, SolidHarmonics<Real>>{sum_, tree_.view, tree_.leaves, waves.solid, rows});
+    } else {
+      use(LeafPass<Real, WaveHarmonics<Real>>{sum_, tree_.view, tree_.leaves, waves, rows});
+    }
   }
 
   Device& device_;
   PhaseLog& log_;
+  PassStorage<Real>& storage_;
   const Tree& tree_;
   const Sum& sum_;
   Recipe recipe_;
-  const OperatorView<Real>& operators_;
-  Rows multipoles_;
-  Rows locals_;
-  Rows proxies_;
+  const std::vector<Tier<Real>>& tiers_;
+  Translator<Real> translate_;
 };
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -8,48 +8,48 @@
 
 #include <algorithm>
 
-#include "fmm/engine/results.hpp"
+#include "fmm/engine/sum.hpp"
 #include "kernels/transfer.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
-/// Reads the sum's own field at a slot.
-struct StoredField {
+/// Reads one set's field at a slot, in the sum's units.
+struct SlotField {
   SortedPoints targets;
-  const double* field;
+  Layout layout;
+  const double* rows;
+  bool by_slot = false;  ///< A row has a number for each slot, not for each stored point.
 
-  FARFIELD_INLINE double operator()(int slot, int output) const {
-    return field[int64_t{output} * targets.count + targets.point(slot)];
-  }
-};
-
-/// Reads a field of the caller's at a slot, in the sum's units.
-struct CallerField {
-  SortedPoints targets;
-  InputArray of[2];
-  Rescaling rescale[2];
-
-  FARFIELD_INLINE double operator()(int slot, int output) const {
-    const int64_t index = caller_index(targets.member(slot), output);
-    return output == 0 ? rescale[0](of[0][index]) : rescale[1](of[1][index]);
+  FARFIELD_INLINE double operator()(int slot, int row) const {
+    return by_slot ? rows[int64_t{row} * targets.members + slot]
+                   : rows[int64_t{row} * targets.count + targets.point(slot)];
   }
 };
 
 /// The square of each quantity, at one target or added over many.
 struct Squares {
-  double of[2] = {};
+  double of[quantity_count] = {};
 
   FARFIELD_INLINE static Squares merge(const Squares& a, const Squares& b) {
-    return {{a.of[0] + b.of[0], a.of[1] + b.of[1]}};
+    return {{a.of[0] + b.of[0], a.of[1] + b.of[1], a.of[2] + b.of[2]}};
+  }
+
+  /// Whether any of these, times `own`, is more than the other's, times `others`.
+  [[nodiscard]] constexpr bool exceed(double own, const Squares& other, double others) const {
+    return of[0] * own > others * other.of[0] || of[1] * own > others * other.of[1] ||
+           of[2] * own > others * other.of[2];
   }
 };
 
-template <int Outputs, class AnyField>
-FARFIELD_INLINE Squares squares_at(const AnyField& field, int slot) {
+FARFIELD_INLINE Squares squares_at(const SlotField& field, int slot) {
   Squares squares;
-  FARFIELD_UNROLL
-  for (int output = 0; output < Outputs; ++output) {
-    squares.of[quantity_of(output)] += field(slot, output) * field(slot, output);
+  const int outputs = field.layout.outputs();
+  for (int first = 0; first < field.layout.parts * outputs; first += outputs) {
+    FARFIELD_UNROLL
+    for (int output = 0; output < outputs_up_to(2); ++output) {
+      if ((output == 1 || output == 4) && output == outputs) break;
+      squares.of[quantity_of(output)] += entries_of(output) * squared_size(field(slot, first + output));
+    }
   }
   return squares;
 }
@@ -60,7 +60,7 @@ struct Prominence {
   static constexpr int most_picks = 32;
   /// One that stands out also dominates if it holds more than one part in this many of a quantity's square.
   static constexpr int dominant_parts = 256;
-  static constexpr int most_dominant = 2 * dominant_parts;
+  static constexpr int most_dominant = quantity_count * dominant_parts;
 
   /// An odd factor permutes the numbers below 2^30, and this is its inverse.
   static constexpr unsigned shuffle = 0x1E3779B1;
@@ -83,15 +83,14 @@ struct Prominence {
   }
 
   [[nodiscard]] constexpr bool is_dominant(const Squares& squares) const {
-    return squares.of[0] * dominant_parts > total.of[0] || squares.of[1] * dominant_parts > total.of[1];
+    return squares.exceed(dominant_parts, total, 1);
   }
 
   /// -1 for a target that does not stand out among `slots`.
   [[nodiscard]] constexpr int rank_of(const Squares& squares, int slots) const {
     int rank = -1;
     double bar = 8;
-    while (rank + 1 < ranks &&
-           (squares.of[0] * slots > bar * total.of[0] || squares.of[1] * slots > bar * total.of[1])) {
+    while (rank + 1 < ranks && squares.exceed(slots, total, bar)) {
       ++rank;
       bar *= 4;
     }
@@ -100,14 +99,13 @@ struct Prominence {
 };
 
 /// Also lists the slots that dominate, in any order.
-template <int Outputs, class AnyField>
-void find_prominent(Device& device, const AnyField& field, Prominence* found, int* dominant) {
+inline void find_prominent(Device& device, const SlotField& field, Prominence* found, int* dominant) {
   const int slots = field.targets.members;
   device.clear(found, 1);
-  const auto squares_of = [=] FARFIELD_DEVICE(int slot) { return squares_at<Outputs>(field, slot); };
+  const auto squares_of = [=] FARFIELD_DEVICE(int slot) { return squares_at(field, slot); };
   device.reduce("square field", slots, squares_of, &found->total);
   device.for_each("prominent targets", {slots}, [=] FARFIELD_DEVICE(int slot) {
-    const Squares squares = squares_at<Outputs>(field, slot);
+    const Squares squares = squares_at(field, slot);
     const int rank = found->rank_of(squares, slots);
     if (rank < 0) return;
     if (found->is_dominant(squares)) {
@@ -141,8 +139,8 @@ struct ProbeRule {
 
 /// Calls `place(probe, slot, weight)` for each probe. Its weight is the share of all targets that it stands
 /// for.
-template <int Outputs, class AnyField, class Place>
-void choose_probes(Device& device, const AnyField& field, const Prominence* found, const int* dominant,
+template <class Place>
+void choose_probes(Device& device, const SlotField& field, const Prominence* found, const int* dominant,
                    ProbeRule rule, ProbeCounts* counts, const Place& place) {
   constexpr int buckets = Prominence::ranks * Prominence::most_picks;
   const int slots = field.targets.members;
@@ -166,7 +164,7 @@ void choose_probes(Device& device, const AnyField& field, const Prominence* foun
     } else if (probe < rule.even) {
       // An even probe that falls on a target which stands out is not counted: that rank has its own.
       const int slot = sample_index(slots, probe, rule.even);
-      const bool counted = every_slot || found->rank_of(squares_at<Outputs>(field, slot), slots) < 0;
+      const bool counted = every_slot || found->rank_of(squares_at(field, slot), slots) < 0;
       place(probe, slot, counted ? 1.0 / rule.even : 0);
     } else if (bucket < buckets) {
       const int rank = bucket / Prominence::most_picks;

@@ -3,27 +3,24 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <vector>
 
-#include "fmm/engine/charges.hpp"
-#include "fmm/engine/direct_sum.hpp"
 #include "fmm/engine/probe_choice.hpp"
+#include "fmm/engine/uncancelled.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
 /// For each quantity, the lengths at one probe of the field's error and of the direct sum.
 struct Reading {
   double weight = 0;
-  double error[2] = {};
-  double size[2] = {};
+  double error[quantity_count] = {};
+  double size[quantity_count] = {};
 };
 
-/// Copies a probe's position, and `field` there, output by output.
-template <int Outputs, class AnyField>
+/// Copies a probe's position, and `field` there, row by row.
 struct PlaceProbe {
-  AnyField field;
+  SlotField field;
   SortedPoints probes;
   double* values;
   Reading* readings;
@@ -34,66 +31,34 @@ struct PlaceProbe {
     FARFIELD_UNROLL
     for (int axis = 0; axis < 3; ++axis)
       probes.points.axis[axis][probe] = field.targets.points.axis[axis][point];
-    FARFIELD_UNROLL
-    for (int output = 0; output < Outputs; ++output)
-      values[int64_t{output} * probes.count + probe] = field(slot, output);
+    for (int row = 0; row < field.layout.output_rows(); ++row)
+      values[int64_t{row} * probes.count + probe] = field(slot, row);
   }
 };
 
-template <int Outputs>
-void take_readings(Device& device, int room, const ProbeCounts* counts, const double* found,
-                   const double* exact, Reading* readings) {
+inline void take_readings(Device& device, int room, Layout layout, const ProbeCounts* counts,
+                          const double* found, const double* exact, Reading* readings) {
   device.for_each("read probes", {room}, [=] FARFIELD_DEVICE(int probe) {
-    Reading reading;
-    FARFIELD_UNROLL
-    for (int output = 0; output < Outputs; ++output) {
-      if (probe >= counts->all) break;
-      const int64_t index = int64_t{output} * room + probe;
-      const int quantity = quantity_of(output);
-      reading.weight = readings[probe].weight;
-      reading.error[quantity] = std::hypot(reading.error[quantity], found[index] - exact[index]);
-      reading.size[quantity] = std::hypot(reading.size[quantity], exact[index]);
+    Reading& reading = readings[probe];
+    reading = {probe < counts->all ? reading.weight : 0};
+    for (int row = 0; row < layout.output_rows() && probe < counts->all; ++row) {
+      const int64_t index = int64_t{row} * room + probe;
+      const int quantity = quantity_of(row % layout.outputs());
+      const double root = std::sqrt(static_cast<double>(entries_of(row % layout.outputs())));
+      reading.error[quantity] = std::hypot(reading.error[quantity], root * (found[index] - exact[index]));
+      reading.size[quantity] = std::hypot(reading.size[quantity], root * exact[index]);
     }
-    readings[probe] = reading;
   });
 }
 
-struct ChargeTotal {
-  double sum = 0;
-
-  FARFIELD_INLINE static ChargeTotal merge(ChargeTotal a, ChargeTotal b) { return {a.sum + b.sum}; }
-};
-
-/// Lists every source with its own charge, which is what the uncancelled size is defined on.
-inline void list_members(Device& device, const SlotCharges& charge_in, PointArrays points, double* charges,
-                         ChargeTotal* total) {
-  const SortedPoints sources = charge_in.sources;
-  const auto list = [=] FARFIELD_DEVICE(int slot) {
-    if (charges != nullptr) {
-      charges[slot] = charge_in(slot);
-      FARFIELD_UNROLL
-      for (int axis = 0; axis < 3; ++axis) {
-        points.axis[axis][slot] = sources.points.axis[axis][sources.point(slot)];
-      }
-    }
-    return ChargeTotal{charge_in(slot)};
-  };
-  device.reduce("list members", sources.members, list, total);
-}
-
-/// For each quantity, a length at each probe.
-using ProbeLengths = std::array<std::vector<double>, 2>;
-
-template <class Kernel, class Pair>
 class Probes {
  public:
-  static constexpr int quantities = quantity_of(Pair::outputs - 1) + 1;
+  [[nodiscard]] int quantities() const { return sum_.layout.order + 1; }
 
   /// Looks over a whole field, for its size and the targets that stand out.
-  template <class AnyField>
-  void survey(Device& device, const AnyField& field) {
-    find_prominent<Pair::outputs>(device, field, device_prominence_.reserve(device, 1),
-                                  device_dominant_.reserve(device, Prominence::most_dominant));
+  void survey(Device& device, const SlotField& field) {
+    find_prominent(device, field, device_prominence_.reserve(device, 1),
+                   device_dominant_.reserve(device, Prominence::most_dominant));
     device.fetch(&prominence_, device_prominence_.data());
     target_slots_ = field.targets.members;
   }
@@ -105,39 +70,36 @@ class Probes {
 
   /// Gives the device the work of comparing the surveyed field with a direct sum, at `even` targets and at
   /// some that stand out. The host does not know yet how many dominate, and allows for the usual.
-  template <class AnyField>
-  void start(Device& device, const Sum& sum, const SlotCharges& charge_in, const AnyField& field, int even,
+  void start(Device& device, const Sum& sum, const GivenSet& given, const SlotField& field, int even,
              const PairPrecision& precision, int dominant_room = usual_dominants) {
     rule_ = {std::min(even, target_slots_), dominant_room};
     const int room = rule_.room();
-    charge_in_ = charge_in;
+    given_ = given;
     precision_ = precision;
     sum_ = sum;
     sum_.targets = {points_.reserve(device, room), room, room};
     sum_.separate = true;
-    sum_.field = exact_.reserve(device, int64_t{Kernel::Magnitudes::outputs} * room);
+    sum_.field = exact_.reserve(device, int64_t{sum.layout.output_rows()} * room);
     ProbeCounts* counts = device_counts_.reserve(device, 1);
-    const PlaceProbe<Pair::outputs, AnyField> place{field, sum_.targets,
-                                                    found_.reserve(device, int64_t{Pair::outputs} * room),
-                                                    device_readings_.reserve(device, room)};
-    choose_probes<Pair::outputs>(device, field, device_prominence_.data(), device_dominant_.data(), rule_,
-                                 counts, place);
-    direct_.run<Pair>(device, sum_, precision, &counts->all);
-    take_readings<Pair::outputs>(device, room, counts, place.values, sum_.field, place.readings);
+    const PlaceProbe place{field, sum_.targets,
+                           found_.reserve(device, int64_t{sum.layout.output_rows()} * room),
+                           device_readings_.reserve(device, room)};
+    choose_probes(device, field, device_prominence_.data(), device_dominant_.data(), rule_, counts, place);
+    direct_.run(device, sum_, precision, &counts->all);
+    take_readings(device, room, sum.layout, counts, place.values, sum_.field, place.readings);
     readings_.resize(room);
     device.fetch(&counts_, counts);
     device.fetch(readings_.data(), place.readings, room);
   }
 
   /// Waits for the comparison.
-  template <class AnyField>
-  void finish(Device& device, const AnyField& field) {
+  void finish(Device& device, const SlotField& field) {
     device.wait();
     if (std::min(prominence_.dominant_count, +Prominence::most_dominant) > rule_.dominant_room) {
-      start(device, sum_, charge_in_, field, rule_.even, precision_, Prominence::most_dominant);
+      start(device, sum_, given_, field, rule_.even, precision_, Prominence::most_dominant);
       device.wait();
     }
-    for (int quantity = 0; quantity < 2; ++quantity) {
+    for (int quantity = 0; quantity < quantities(); ++quantity) {
       errors_[quantity].resize(counts_.all);
       sizes_[quantity].resize(counts_.all);
       floors_[quantity].assign(counts_.all, unknown);
@@ -149,9 +111,8 @@ class Probes {
   }
 
   /// Compares the same field again, at another number of `even` targets.
-  template <class AnyField>
-  void repeat(Device& device, const AnyField& field, int even) {
-    start(device, sum_, charge_in_, field, even, precision_, rule_.dominant_room);
+  void repeat(Device& device, const SlotField& field, int even) {
+    start(device, sum_, given_, field, even, precision_, rule_.dominant_room);
     finish(device, field);
   }
 
@@ -159,8 +120,8 @@ class Probes {
   [[nodiscard]] Run even() const { return {0, rule_.even}; }
   [[nodiscard]] Run prominent() const { return {rule_.even, counts_.all}; }
   [[nodiscard]] Run ranked() const { return {rule_.even, counts_.sampled}; }
-  [[nodiscard]] const ProbeLengths& errors() const { return errors_; }
-  [[nodiscard]] const ProbeLengths& sizes() const { return sizes_; }
+  [[nodiscard]] const TargetLengths& errors() const { return errors_; }
+  [[nodiscard]] const TargetLengths& sizes() const { return sizes_; }
 
   /// What some of the probes say of the root mean square over all targets.
   [[nodiscard]] double estimate(const std::vector<double>& lengths, Run probes) const {
@@ -172,30 +133,16 @@ class Probes {
   }
 
   /// A tenth of the uncancelled size, at least at these probes. The first call for them costs a direct sum.
-  const ProbeLengths& floors(Device& device, Run probes) {
+  const TargetLengths& floors(Device& device, Run probes) {
     if (std::count(floors_[0].begin() + probes.begin, floors_[0].begin() + probes.end, unknown) == 0)
       return floors_;
-    Sum members = sum_;
-    const int count = members.targets.count = probes.size();
-    for (double*& axis : members.targets.points.axis) axis += probes.begin;
-    const int sources = sum_.sources.members;
-    double* charges = nullptr;
-    if (sum_.sources.count < sources) {
-      members.sources = {member_points_.reserve(device, sources), sources, sources};
-      members.charges = charges = member_charges_.reserve(device, sources);
-    }
-    list_members(device, charge_in_, members.sources.points, charges, total_.reserve(device, 1));
-    direct_.run_in<typename Kernel::Magnitudes, double>(device, members, {Accuracy::extended});
-    const double mean = std::fabs(read(device, total_.data()).sum) / std::max(sources, 1);
-    const std::vector<double> sums =
-        download(device, members.field, int64_t{Kernel::Magnitudes::outputs} * count);
-    for (int quantity = 0; quantity < quantities; ++quantity) {
-      const double* squares = &sums[int64_t{2} * quantity * count];
-      for (int probe = 0; probe < count; ++probe) {
-        // A square that has overflowed must not excuse every error.
-        const double size = std::max(std::sqrt(squares[probe]), mean * squares[count + probe]);
-        floors_[quantity][probes.begin + probe] = std::isfinite(size) ? size / 10 : 0;
-      }
+    Sum some = sum_;
+    some.targets.count = probes.size();
+    for (double*& axis : some.targets.points.axis) axis += probes.begin;
+    const TargetLengths sizes = uncancelled_.at_targets(device, direct_, some, given_);
+    for (int quantity = 0; quantity < quantities(); ++quantity) {
+      for (int probe = 0; probe < probes.size(); ++probe)
+        floors_[quantity][probes.begin + probe] = sizes[quantity][probe] / 10;
     }
     return floors_;
   }
@@ -217,16 +164,16 @@ class Probes {
   static constexpr int usual_dominants = 168;
 
   Sum sum_;
-  SlotCharges charge_in_;
+  GivenSet given_;
   PairPrecision precision_;
   int target_slots_ = 0;
   Prominence prominence_;
   ProbeRule rule_;
   ProbeCounts counts_;
   std::vector<Reading> readings_;
-  ProbeLengths errors_;
-  ProbeLengths sizes_;
-  ProbeLengths floors_;
+  TargetLengths errors_;
+  TargetLengths sizes_;
+  TargetLengths floors_;
   DirectSum direct_;
   PointStorage points_;
   Buffer<Prominence> device_prominence_;
@@ -235,9 +182,7 @@ class Probes {
   Buffer<Reading> device_readings_;
   Buffer<double> found_;
   Buffer<double> exact_;
-  PointStorage member_points_;
-  Buffer<double> member_charges_;
-  Buffer<ChargeTotal> total_;
+  UncancelledSize uncancelled_;
 };
 
 }  // namespace farfield::FARFIELD_BACKEND

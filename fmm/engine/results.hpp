@@ -6,71 +6,56 @@
 #include <climits>
 #include <cmath>
 
-#include "fmm/engine/charges.hpp"
-#include "kernels/caller_array.hpp"
+#include "fmm/engine/strengths.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
-/// Potential and gradient are the two quantities of a field. Output 0 is the first, and 1 to 3 the second.
-constexpr int quantity_of(int output) { return output == 0 ? 0 : 1; }
+/// The numbers that a target has in the caller's array of a quantity.
+constexpr int caller_width(int quantity) { return quantity == 0 ? 1 : quantity == 1 ? 3 : 9; }
 
-/// Where an output of target `member` lies in the caller's array of its quantity.
-constexpr int64_t caller_index(int member, int output) {
-  return output == 0 ? member : 3 * int64_t{member} + output - 1;
-}
-
-/// A quantity is in units of this power of two, times the kernel's factor.
-template <class Pair>
-constexpr int exponent_of(int quantity, int charge_exponent, int length_exponent) {
-  return charge_exponent - Pair::length_power(quantity) * length_exponent;
-}
-
-/// The device works these out, so that the host need not wait to learn the largest charge.
-struct Units {
-  ChargeSummary summary;
-  Rescaling from_charges;
-  Rescaling to_results[2];
-};
-
-template <class Kernel, class Pair>
-void find_units(Device& device, int length_exponent, Units* units) {
-  device.for_each("units", {1}, [=] FARFIELD_DEVICE(int /*index*/) {
-    const int exponent = units->summary.exponent();
-    units->from_charges = Rescaling(-exponent);
-    for (int quantity = 0; quantity < 2; ++quantity) {
-      units->to_results[quantity] =
-          Rescaling(exponent_of<Pair>(quantity, exponent, length_exponent), Kernel::factor);
-    }
-  });
+/// Where an output lies among those. A mixed derivative has a second place, its `mirror`.
+constexpr int caller_place(int output, bool mirror = false) {
+  if (output < 4) return std::max(output - 1, 0);
+  return 3 * axis_of(output, mirror ? 1 : 0) + axis_of(output, mirror ? 0 : 1);
 }
 
 struct ResultSummary {
-  double largest[2] = {};                      ///< Of each quantity, in the sum's units.
-  int first_overflow[2] = {INT_MAX, INT_MAX};  ///< In the caller's order.
+  double largest[quantity_count] = {};  ///< In the sum's units.
+  /// The first target in the caller's order, and its quantity, as `4 * target + quantity`.
+  int64_t first_overflow = INT64_MAX;
 
   FARFIELD_INLINE static ResultSummary merge(const ResultSummary& a, const ResultSummary& b) {
-    return {{std::max(a.largest[0], b.largest[0]), std::max(a.largest[1], b.largest[1])},
-            {std::min(a.first_overflow[0], b.first_overflow[0]),
-             std::min(a.first_overflow[1], b.first_overflow[1])}};
+    return {{std::max(a.largest[0], b.largest[0]), std::max(a.largest[1], b.largest[1]),
+             std::max(a.largest[2], b.largest[2])},
+            std::min(a.first_overflow, b.first_overflow)};
   }
 };
 
+/// One channel of the caller's arrays. A quantity that was not asked for has a null one.
 struct ResultArrays {
-  OutputArray of[2];
+  OutputArray of[quantity_count];
+  int64_t first[quantity_count];
+  int step;
   const Units* units;
+
+  [[nodiscard]] constexpr int64_t index(int quantity, int member, int place) const {
+    return (quantity == 0   ? first[0]
+            : quantity == 1 ? first[1]
+                            : first[2]) +
+           (int64_t{member} * caller_width(quantity) + place) * step;
+  }
 };
 
-/// Writes nothing if a charge was bad.
+/// Writes nothing if a strength was bad.
 template <int Outputs>
-void scatter_results(Device& device, const Sum& sum, const ResultArrays& results, ResultSummary* summary) {
-  const SortedPoints targets = sum.targets;
-  const double* field = sum.field;
+void scatter_outputs(Device& device, const SortedPoints& targets, const double* field,
+                     const ResultArrays& results, ResultSummary* summary) {
   const double limit = results.of[0].single ? FLT_MAX : DBL_MAX;
   // On a GPU each output has a lane of its own, so that a gradient's three go to memory as one.
   const bool may_spread = Device::runs_behind && Outputs == 4 && targets.members <= INT_MAX / 4;
   const auto scatter = [=] FARFIELD_DEVICE(int index) {
     ResultSummary one;
-    if (results.units->summary.first_bad != INT_MAX) return one;
+    if (!results.units->are_good()) return one;
     const bool spread = Device::runs_behind && may_spread;
     const int slot = spread ? index >> 2 : index;
     const int member = targets.member(slot);
@@ -79,18 +64,45 @@ void scatter_results(Device& device, const Sum& sum, const ResultArrays& results
     for (int step = 0; step < Outputs; ++step) {
       if (spread && step > 0) break;
       const int output = spread ? index & 3 : step;
-      const int quantity = quantity_of(output);
+      const int quantity = Outputs == 4 ? std::min(output, 1) : quantity_of(output);
+      const OutputArray array = quantity == 0 ? results.of[0] : quantity == 1 ? results.of[1] : results.of[2];
+      if (Outputs > 4 && array.data == nullptr) continue;
       const double value = field[int64_t{output} * targets.count + point];
       const double result = results.units->to_results[quantity](value);
-      (quantity == 0 ? results.of[0] : results.of[1]).set(caller_index(member, output), result);
-      const int overflow = std::fabs(result) <= limit ? INT_MAX : member;
-      one = ResultSummary::merge(one, quantity == 0
-                                          ? ResultSummary{{std::fabs(value), 0}, {overflow, INT_MAX}}
-                                          : ResultSummary{{0, std::fabs(value)}, {INT_MAX, overflow}});
+      array.set(results.index(quantity, member, caller_place(output)), result);
+      if (Outputs > 4 && entries_of(output) == 2)
+        array.set(results.index(quantity, member, caller_place(output, true)), result);
+      FARFIELD_UNROLL
+      for (int other = 0; other < quantity_count; ++other) {
+        if (other == quantity) one.largest[other] = std::max(one.largest[other], std::fabs(value));
+      }
+      if (!(std::fabs(result) <= limit))
+        one.first_overflow = std::min(one.first_overflow, 4 * int64_t{member} + quantity);
     }
     return one;
   };
   device.reduce("scatter results", may_spread ? 4 * targets.members : targets.members, scatter, summary);
+}
+
+inline void scatter_channel(Device& device, const Sum& sum, int channel, const ResultArrays& results,
+                            ResultSummary* summary) {
+  const int outputs = sum.layout.outputs();
+  const auto scatter = outputs == 1   ? scatter_outputs<1>
+                       : outputs == 4 ? scatter_outputs<4>
+                                      : scatter_outputs<10>;
+  scatter(device, sum.targets, sum.field_row(channel * outputs), results, summary);
+}
+
+/// The reverse for one output, to a row with a number for each slot. `unit` takes it to the sum's units.
+inline void gather_output(Device& device, const SortedPoints& targets, InputArray array, int output, int step,
+                          Rescaling unit, double* row) {
+  device.for_each("gather field", {targets.members}, [=] FARFIELD_DEVICE(int slot) {
+    const int64_t first = int64_t{targets.member(slot)} * caller_width(quantity_of(output));
+    const auto entry = [&](bool mirror) {
+      return unit(array[(first + caller_place(output, mirror)) * step]);
+    };
+    row[slot] = array.data == nullptr ? 0 : (entry(false) + entry(true)) / 2;
+  });
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -1,9 +1,8 @@
 // Counts what the two costly passes do on a tree, for the statistics.
 #pragma once
 
+#include "fmm/engine/tier.hpp"
 #include "fmm/engine/translations.hpp"
-#include "kernels/transfer.hpp"
-#include "tree/octree.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
@@ -16,36 +15,65 @@ struct Workload {
   }
 };
 
-template <class Real>
-Workload count_work(Device& device, const Tree& tree, const TableView<Real>& table) {
-  const TranslationWork<Real> far{{table, {}}, Route::from_far, tree.view, tree.branches, target_kind};
+inline void count_near_pairs(Device& device, const Tree& tree, Workload* total) {
   const List<SourceRun> near = tree.lists.direct;
+  const Box* boxes = tree.view.boxes;
   const int* leaves = tree.leaves;
-  const int leaf_count = tree.status.leaves;
+  const auto work_of = [=] FARFIELD_DEVICE(int rank) {
+    double sources = 0;
+    for (int64_t index = near.bookmarks[rank]; index < near.bookmarks[rank + 1]; ++index)
+      sources += near.entries[index].points.size();
+    return Workload{sources * boxes[leaves[rank]].points[target_kind].size()};
+  };
+  device.reduce("count pairs", tree.status.leaves, work_of, total);
+}
+
+template <class Real>
+void count_flops(Device& device, const TranslationWork<Real>& far, Workload* total) {
   const auto work_of = [=] FARFIELD_DEVICE(int item) {
     Workload work;
-    if (item < leaf_count) {
-      for (int64_t index = near.bookmarks[item]; index < near.bookmarks[item + 1]; ++index) {
-        work.pairs += near.entries[index].points.size();
-      }
-      work.pairs *= far.tree.boxes[leaves[item]].points[target_kind].size();
-      return work;
-    }
-    for (int octant = 0; octant < 8; ++octant) {
-      if (far.target(item - leaf_count, octant) < 0) continue;
+    const int group = far.routing.groups.begin() + item;
+    for (int octant = 0; octant < 8 && group < far.routing.groups.end(); ++octant) {
+      if (far.target(group, octant) < 0) continue;
       for (int index = 0; index < far.table.term_count; ++index) {
         const Term& term = far.table.terms[index];
         bool any = false;
         for (int image = 0; image < term.images; ++image)
-          any |= far.source(item - leaf_count, term.cells[octant][image]) >= 0;
+          any |= far.source(group, term.cells[octant][image]) >= 0;
         if (any) work.flops += 2 * term.entries + term.inputs * term.images * (1 + lowest_bit(term.images));
       }
     }
     return work;
   };
-  Buffer<Workload> total;
-  device.reduce("count work", leaf_count + tree.status.branches, work_of, total.reserve(device, 1));
-  return read(device, total.data());
+  device.reduce("count flops", far.routing.groups.limit, work_of, total);
+}
+
+/// For one set.
+template <class Real>
+Workload count_work(Device& device, const Tree& tree, const std::vector<Tier<Real>>& tiers) {
+  Buffer<Workload> buffer;
+  count_near_pairs(device, tree, buffer.reserve(device, 1));
+  Workload total = read(device, buffer.data());
+  for (const Tier<Real>& tier : tiers) {
+    const auto flops_of = [&](int translation, Route route, int turns) {
+      count_flops(device,
+                  TranslationWork<Real>{{tier.table(translation), {}},
+                                        {route, tier.parents, tree.branches, target_kind, turns},
+                                        tree.view},
+                  buffer.data());
+      return read(device, buffer.data()).flops;
+    };
+    const int parts = tier.multipoles.parts;
+    const std::vector<ThinTerm>& factors = tier.operators->factors;
+    if (factors.empty())
+      total.flops += flops_of(multipole_to_local, Route::from_far, 0) * (tier.operators->complex ? 1 : parts);
+    for (int index = 0; index < std::ssize(factors); ++index) {
+      const double first = 2.0 * tier.boxes.size() * tier.multipoles.length * factors[index].length;
+      for (int turns = 0; turns < factors[index].turns; ++turns)
+        total.flops += parts * (first + flops_of(first_factor + 2 * index + 1, Route::from_images, turns));
+    }
+  }
+  return total;
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -1,83 +1,69 @@
 #include "fmm/operators/box_basis.hpp"
 
 #include <Eigen/QR>
-#include <cmath>
-#include <numbers>
 #include <utility>
 
-#include "fmm/operators/operators.hpp"
-#include "kernels/solid_harmonics.hpp"
+#include "kernels/layout.hpp"
+#include "kernels/matrix_table.hpp"
 
 namespace farfield {
 namespace {
 
-struct GaussNode {
-  double place;
-  double weight;
-};
-
-/// The positive nodes of the Gauss-Legendre rule with an even number of them, by Newton's method.
-std::vector<GaussNode> positive_gauss_nodes(int count) {
-  std::vector<GaussNode> nodes;
-  for (int index = 0; index < count / 2; ++index) {
-    double x = std::cos(std::numbers::pi * (index + 0.75) / (count + 0.5));
-    double slope = 1;
-    for (int step = 0; step < 8; ++step) {
-      double lower = 1;
-      double value = x;
-      for (int n = 2; n <= count; ++n) {
-        lower = std::exchange(value, ((2 * n - 1) * x * value - (n - 1) * lower) / n);
-      }
-      slope = count * (x * value - lower) / (x * x - 1);
-      x -= value / slope;
-    }
-    nodes.push_back({x, 2 / ((1 - x * x) * slope * slope)});
+/// Exact zeros keep the rounding of a large, smooth field out of its derivatives.
+MatrixXd without_noise(MatrixXd coefficients) {
+  for (auto column : coefficients.colwise()) {
+    const double noise = 2e-15 * column.norm();
+    column = (column.array().abs() > noise).select(column, 0);
   }
-  return nodes;
+  return coefficients;
 }
 
 }  // namespace
 
-BoxBasis::BoxBasis(int degree) : degree_(degree), parities_(host::harmonic_count(degree)) {
-  for (int n = 0; n <= degree; ++n) {
-    for (int m = -n; m <= n; ++m) parities_[host::harmonic_index(n, m)] = host::harmonic_parity(n, m);
-  }
+BoxBasis::BoxBasis(int degree) : harmonics_{degree}, samples_(degree, 0), parities_(harmonics_.parities()) {
   for (int index = 0; index < size(); ++index) classes_[parities_[index]].members.push_back(index);
+  for (ParityClass& parity : classes_) parity.harmonics = parity.members;
+  orthonormalise(weighted_harmonics());
+}
 
-  const std::vector<GaussNode> nodes = positive_gauss_nodes(samples_along_edge(degree));
-  const int octant_size = sample_count(degree) / 8;
-  samples_.resize(sample_count(degree), 3);
-  Eigen::VectorXd root_weights(octant_size);
-  for (int face = 0, row = 0; face < 3; ++face) {
-    for (const GaussNode& u : nodes) {
-      for (const GaussNode& v : nodes) {
-        samples_(row, face) = 1;
-        samples_(row, (face + 1) % 3) = u.place;
-        samples_(row, (face + 2) % 3) = v.place;
-        root_weights[row++] = std::sqrt(u.weight * v.weight);
-      }
+BoxBasis::BoxBasis(const BoxHarmonics& harmonics, double cutoff)
+    : harmonics_(harmonics), samples_(harmonics.degree, harmonics.wavenumber) {
+  const MatrixXd weighted = weighted_harmonics();
+  const Eigen::VectorXd importance = harmonics.importance();
+  const std::vector<int> parities = harmonics.parities();
+  for (int parity = 0; parity < 8; ++parity) {
+    std::vector<int> offered;
+    for (int index = 0; index < std::ssize(parities); ++index) {
+      if (parities[index] == parity) offered.push_back(index);
+    }
+    if (offered.empty()) continue;
+    const Eigen::ColPivHouseholderQR<MatrixXd> qr(weighted(Eigen::all, offered) *
+                                                  importance(offered).asDiagonal());
+    const auto diagonal = qr.matrixQR().diagonal();
+    for (Eigen::Index rank = 0; rank < diagonal.size() && std::fabs(diagonal[rank]) > cutoff; ++rank) {
+      classes_[parity].harmonics.push_back(offered[qr.colsPermutation().indices()[rank]]);
+      classes_[parity].members.push_back(size());
+      parities_.push_back(parity);
     }
   }
-  root_weights.normalize();
-  for (int reflection = 1; reflection < 8; ++reflection) {
-    for (int axis = 0; axis < 3; ++axis) {
-      samples_.col(axis).segment(reflection * octant_size, octant_size) =
-          samples_.col(axis).head(octant_size) * reflection_sign(1 << axis, reflection);
-    }
-  }
+  orthonormalise(weighted);
+}
 
-  const MatrixXd weighted = root_weights.asDiagonal() * harmonics_at(samples_.topRows(octant_size));
-  in_harmonics_.setZero(size(), size());
+MatrixXd BoxBasis::weighted_harmonics() const {
+  return samples_.root_weights.asDiagonal() * harmonics_.at(samples_.points.topRows(samples_.octant_size()));
+}
+
+void BoxBasis::orthonormalise(const MatrixXd& weighted) {
   for (ParityClass& parity : classes_) {
     const auto count = static_cast<Eigen::Index>(parity.members.size());
+    parity.projection.resize(0, weighted.rows());
     if (count == 0) continue;
-    const Eigen::HouseholderQR<MatrixXd> qr(weighted(Eigen::all, parity.members));
-    const MatrixXd orthonormal = qr.householderQ() * MatrixXd::Identity(octant_size, count);
-    parity.projection = orthonormal.transpose() * root_weights.asDiagonal() / 8;
+    const Eigen::HouseholderQR<MatrixXd> qr(weighted(Eigen::all, parity.harmonics));
+    const MatrixXd orthonormal = qr.householderQ() * MatrixXd::Identity(weighted.rows(), count);
+    parity.projection = orthonormal.transpose() * samples_.root_weights.asDiagonal() / 8;
     parity.from_harmonics = qr.matrixQR().topRows(count).triangularView<Eigen::Upper>();
     parity.in_harmonics =
         parity.from_harmonics.triangularView<Eigen::Upper>().solve(MatrixXd::Identity(count, count));
-    in_harmonics_(parity.members, parity.members) = parity.in_harmonics;
   }
 }
 
@@ -94,19 +80,43 @@ BoxBasis BoxBasis::coarser(int degree) const {
   return coarse;
 }
 
-MatrixXd BoxBasis::harmonics_at(const PointRows& points) const {
-  const std::vector<double> recurrence = host::harmonic_recurrence(degree_);
-  const host::SolidHarmonics<double> harmonics{degree_, recurrence.data()};
-  MatrixXd values(size(), points.rows());
-  for (Eigen::Index point = 0; point < points.rows(); ++point) {
-    const double position[3][1] = {{points(point, 0)}, {points(point, 1)}, {points(point, 2)}};
-    harmonics.moments(position, {1.0}, [&](int index, double value) { values(index, point) = value; });
+MatrixXd BoxBasis::at(const PointRows& points) const {
+  const MatrixXd harmonics = harmonics_.at(points);
+  MatrixXd values(points.rows(), size());
+  for (const ParityClass& parity : classes_) {
+    const MatrixXd part = MatrixXd(harmonics(Eigen::all, parity.harmonics)) * parity.in_harmonics;
+    values(Eigen::all, parity.members) = part;
   }
-  return values.transpose();
+  return values;
+}
+
+void BoxBasis::in_harmonics(int order, const std::function<void(int, const MatrixXd&)>& use) const {
+  std::array<MatrixXd, 8> slopes[3];
+  for (int axis = 0; axis < 3 && order > 0; ++axis) {
+    std::array<int, 8> to{};
+    for (int parity = 0; parity < 8; ++parity) to[parity] = parity ^ 1 << axis;
+    slopes[axis] =
+        project_classes(harmonics_.slopes_at(samples_.points.topRows(samples_.octant_size()), axis), to);
+    for (MatrixXd& block : slopes[axis]) block = without_noise(block);
+  }
+  for (int output = 0; output < outputs_up_to(order); ++output) {
+    MatrixXd matrix = MatrixXd::Zero(std::ssize(harmonics_.parities()), size());
+    for (int parity = 0; parity < 8; ++parity) {
+      int last = parity;
+      for (int step = 0; step < quantity_of(output); ++step) last ^= 1 << axis_of(output, step);
+      MatrixXd block = classes_[last].in_harmonics;
+      for (int step = 0, from = last; step < quantity_of(output); ++step) {
+        from ^= 1 << axis_of(output, step);
+        block = block * slopes[axis_of(output, step)][from];
+      }
+      matrix(classes_[last].harmonics, classes_[parity].members) = block;
+    }
+    use(output, matrix);
+  }
 }
 
 MatrixXd BoxBasis::project(MatrixXd values) const {
-  const Eigen::Index octant_size = samples_.rows() / 8;
+  const Eigen::Index octant_size = samples_.octant_size();
   // A Walsh-Hadamard transform over the mirror images leaves each parity's part in that parity's rows.
   for (Eigen::Index column = 0; column < values.cols(); ++column) {
     for (Eigen::Index apart = octant_size; apart < values.rows(); apart *= 2) {
@@ -129,8 +139,8 @@ MatrixXd BoxBasis::project(MatrixXd values) const {
 }
 
 MatrixXd BoxBasis::projection() const {
-  const Eigen::Index octant_size = samples_.rows() / 8;
-  MatrixXd matrix(size(), samples_.rows());
+  const Eigen::Index octant_size = samples_.octant_size();
+  MatrixXd matrix(size(), samples_.points.rows());
   for (int parity = 0; parity < 8; ++parity) {
     for (int reflection = 0; reflection < 8 && !classes_[parity].members.empty(); ++reflection) {
       matrix(classes_[parity].members, Eigen::seqN(reflection * octant_size, octant_size)) =
@@ -140,35 +150,38 @@ MatrixXd BoxBasis::projection() const {
   return matrix;
 }
 
-MatrixXd BoxBasis::after_turn(const std::array<int, 3>& order) const {
-  PointRows moved(samples_.rows() / 8, 3);
-  for (int axis = 0; axis < 3; ++axis) moved.col(order[axis]) = samples_.col(axis).head(moved.rows());
-  const MatrixXd harmonics = harmonics_at(moved);
-  MatrixXd coefficients = MatrixXd::Zero(size(), size());
+std::array<MatrixXd, 8> BoxBasis::project_classes(const MatrixXd& harmonics,
+                                                  const std::array<int, 8>& to) const {
+  std::array<MatrixXd, 8> blocks;
   for (int parity = 0; parity < 8; ++parity) {
-    int turned = 0;
-    for (int axis = 0; axis < 3; ++axis) turned |= (parity >> order[axis] & 1) << axis;
-    const ParityClass& from = classes_[parity];
-    if (from.members.empty()) continue;
-    const MatrixXd values = MatrixXd(harmonics(Eigen::all, from.members)) * from.in_harmonics;
-    const MatrixXd part = 8 * classes_[turned].projection * values;
-    coefficients(classes_[turned].members, from.members) = part;
+    const MatrixXd values =
+        MatrixXd(harmonics(Eigen::all, classes_[parity].harmonics)) * classes_[parity].in_harmonics;
+    blocks[parity] = 8 * classes_[to[parity]].projection * values;
   }
+  return blocks;
+}
+
+MatrixXd BoxBasis::after_turn(const Turn& turn) const {
+  const PointRows moved = samples_.points.topRows(samples_.octant_size())(Eigen::all, turn);
+  std::array<int, 8> to{};
+  for (int parity = 0; parity < 8; ++parity) {
+    for (int axis = 0; axis < 3; ++axis) to[parity] |= (parity >> axis & 1) << turn[axis];
+  }
+  const std::array<MatrixXd, 8> blocks = project_classes(harmonics_.at(moved), to);
+  MatrixXd coefficients = MatrixXd::Zero(size(), size());
+  for (int parity = 0; parity < 8; ++parity)
+    coefficients(classes_[to[parity]].members, classes_[parity].members) = blocks[parity];
   return coefficients;
 }
 
-MatrixXd BoxBasis::after_map(const PointRows& moved) const {
-  MatrixXd coefficients = project(harmonics_at(moved));
-  for (const ParityClass& parity : classes_) {
-    if (parity.members.empty()) continue;
-    const MatrixXd part = MatrixXd(coefficients(Eigen::all, parity.members)) * parity.in_harmonics;
+MatrixXd BoxBasis::of_parent(const BoxBasis& parent) const {
+  const MatrixXd harmonics = parent.harmonics_.at((samples_.points.array() - 1) / 2);
+  MatrixXd coefficients(size(), parent.size());
+  for (const ParityClass& parity : parent.classes_) {
+    const MatrixXd part = project(harmonics(Eigen::all, parity.harmonics)) * parity.in_harmonics;
     coefficients(Eigen::all, parity.members) = part;
   }
-  // An affine map raises no degree. Exact zeros keep a large constant's rounding out of the gradient.
-  for (int n = 0; n < degree_; ++n) {
-    coefficients.block(host::harmonic_count(n), n * n, size() - host::harmonic_count(n), 2 * n + 1).setZero();
-  }
-  return coefficients;
+  return without_noise(std::move(coefficients));
 }
 
 }  // namespace farfield

@@ -1,34 +1,42 @@
-// Solid harmonics made orthonormal on sample points that cover the faces of the box [-1, 1]^3.
+// A box's harmonics, made orthonormal on its sample points.
 //
-// The basis keeps the harmonics' order and their parity along each axis: function `k` is a mix of the
-// harmonics up to `k` that share its parity. So a reflection only changes signs, a permutation of the axes
-// mixes functions of one degree, and each parity class is worked out on one octant of the samples.
+// Each function of the basis is a mix of harmonics that share its parity along each axis. So a reflection
+// only changes signs, and each parity class is worked out on one octant of the samples.
 #pragma once
 
-#include <Eigen/Core>
 #include <array>
+#include <functional>
 #include <vector>
+
+#include "fmm/operators/box_harmonics.hpp"
 
 namespace farfield {
 
-using Eigen::MatrixXd;
-using PointRows = Eigen::Matrix<double, Eigen::Dynamic, 3>;
-
 class BoxBasis {
  public:
+  /// Of solid harmonics, in their order: function `k` is a mix of those up to `k`. A permutation of the axes
+  /// then mixes functions of one degree.
   explicit BoxBasis(int degree);
 
-  /// The first functions of this basis on the fewer samples that a lower degree needs. It only projects.
+  /// Parity by parity, the most important first, and without those that add less than `cutoff` to a far
+  /// source's field. Many wave harmonics are all but dependent on a cube.
+  BoxBasis(const BoxHarmonics& harmonics, double cutoff);
+
+  /// The first functions of a basis of solid harmonics, on the fewer samples that a lower degree needs. It
+  /// only projects.
   [[nodiscard]] BoxBasis coarser(int degree) const;
 
   [[nodiscard]] int size() const { return static_cast<int>(parities_.size()); }
   [[nodiscard]] const std::vector<int>& parities() const { return parities_; }
+  [[nodiscard]] const BoxHarmonics& harmonics() const { return harmonics_; }
+  [[nodiscard]] const BoxSamples& samples() const { return samples_; }
 
-  /// The first octant's points, then their images under each reflection.
-  [[nodiscard]] const PointRows& samples() const { return samples_; }
+  /// A row for each point, and a column for each function.
+  [[nodiscard]] MatrixXd at(const PointRows& points) const;
 
-  /// Column `k` holds function `k`'s coefficients in the plain harmonics.
-  [[nodiscard]] const MatrixXd& in_harmonics() const { return in_harmonics_; }
+  /// For each output of layout.hpp up to a quantity, column `k` holds the harmonics' coefficients in that
+  /// derivative of function `k`. They are passed to `use` in turn.
+  void in_harmonics(int order, const std::function<void(int output, const MatrixXd&)>& use) const;
 
   /// The least-squares coefficients of each column of values at the samples.
   [[nodiscard]] MatrixXd project(MatrixXd values) const;
@@ -36,26 +44,32 @@ class BoxBasis {
   /// The matrix that `project` applies.
   [[nodiscard]] MatrixXd projection() const;
 
-  /// Column `k` holds the coefficients of function `k` taken at `moved`, the samples under an affine map.
-  [[nodiscard]] MatrixXd after_map(const PointRows& moved) const;
+  /// Column `k` holds the coefficients of the parent's function `k`, where this box is its lowest child.
+  [[nodiscard]] MatrixXd of_parent(const BoxBasis& parent) const;
 
-  /// The same for a permutation of the axes, which takes each parity class to one other.
-  [[nodiscard]] MatrixXd after_turn(const std::array<int, 3>& order) const;
+  /// Column `k` holds the coefficients of function `k`, taken at the turned point.
+  [[nodiscard]] MatrixXd after_turn(const Turn& turn) const;
 
  private:
   struct ParityClass {
     std::vector<int> members;
-    MatrixXd projection;  ///< From the signed sum of a function's eight mirror images.
+    std::vector<int> harmonics;  ///< As many, of which the members are mixes.
+    MatrixXd projection;         ///< From the signed sum of a function's eight mirror images.
     MatrixXd in_harmonics;
     MatrixXd from_harmonics;  ///< Its inverse.
   };
 
-  [[nodiscard]] MatrixXd harmonics_at(const PointRows& points) const;
+  [[nodiscard]] MatrixXd weighted_harmonics() const;
+  void orthonormalise(const MatrixXd& weighted);
 
-  int degree_;
+  /// For each class, the coefficients of its members in class `to[parity]`, from their harmonics' values in
+  /// the first octant.
+  [[nodiscard]] std::array<MatrixXd, 8> project_classes(const MatrixXd& harmonics,
+                                                        const std::array<int, 8>& to) const;
+
+  BoxHarmonics harmonics_;
+  BoxSamples samples_;
   std::vector<int> parities_;
-  PointRows samples_;
-  MatrixXd in_harmonics_;
   std::array<ParityClass, 8> classes_;
 };
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "fmm/operators/offsets.hpp"
 #include "kernels/cpu/workers.hpp"
 #include "kernels/solid_harmonics.hpp"
 #include "tree/boxes.hpp"
@@ -12,24 +13,9 @@
 namespace farfield {
 namespace {
 
-using Offset = std::array<int, 3>;
-
 /// What a row of a strip may lose, as a share of the highest degree's part of the nearest matrix, for each of
 /// that degree's functions. A larger share saves work, and gives errors that the degree alone would not have.
 constexpr double cut_share = 0.1;
-
-/// The offsets with `3 >= x >= y >= z >= 0` that do not touch, the nearest first.
-std::vector<Offset> distinct_offsets() {
-  std::vector<Offset> offsets;
-  for (int x = 2; x <= 3; ++x) {
-    for (int y = 0; y <= x; ++y) {
-      for (int z = 0; z <= y; ++z) offsets.push_back({x, y, z});
-    }
-  }
-  std::ranges::stable_sort(offsets, {},
-                           [](const Offset& t) { return t[0] * t[0] + t[1] * t[1] + t[2] * t[2]; });
-  return offsets;
-}
 
 /// The degree beyond which an offset's matrix is smaller than the nearest one's is at `degree`, with a
 /// margin.
@@ -41,7 +27,7 @@ int degree_at(const Offset& offset, int degree) {
 /// A row for each of the source's coefficients, and a column for each of the target's.
 MatrixXd far_matrix(const BoxBasis& basis, const Offset& offset) {
   constexpr Eigen::Index columns_in_cache = 48;
-  const PointRows& samples = basis.samples();
+  const PointRows& samples = basis.samples().points;
   const Eigen::Index octant_size = samples.rows() / 8;
   // The offset is its own mirror image along an axis where it is 0, so those octants differ only in signs.
   const int even_axes = (offset[1] == 0 ? 2 : 0) | (offset[2] == 0 ? 4 : 0);
@@ -97,29 +83,13 @@ MatrixXd turn_columns(const MatrixXd& turn, const MatrixXd& rows) {
   return turned;
 }
 
-/// Three widths away is beyond the parent's neighbours except on its other side, so it has no mirror image.
-Images images_of(const Offset& offset) {
-  Images images;
-  for (int axis = 0; axis < 3; ++axis) images.mirrors |= (offset[axis] % 3 != 0 ? 1 : 0) << axis;
-  for (int octant = 0; octant < 8; ++octant) {
-    for (int reflection = 0; reflection < 8; ++reflection) {
-      const auto along = [&](int axis) {
-        return offset[axis] * reflection_sign(1 << axis, (reflection & images.mirrors) ^ octant);
-      };
-      images.cells[octant][reflection] =
-          static_cast<std::uint8_t>(host::relative_to_parent(octant, along(0), along(1), along(2)).cell());
-    }
-  }
-  return images;
-}
-
 }  // namespace
 
 template <class Real>
 MatrixTable<Real> far_table(const BoxBasis& basis, int degree, TableShape shape,
                             const DeviceSettings& settings) {
-  std::vector<Offset> orders{{0, 1, 2}};
-  for (Offset order = orders[0]; std::ranges::next_permutation(order).found;) orders.push_back(order);
+  std::vector<Turn> orders{{0, 1, 2}};
+  for (Turn order = orders[0]; std::ranges::next_permutation(order).found;) orders.push_back(order);
   const std::vector<Offset> offsets = distinct_offsets();
   const auto offset_count = static_cast<int>(offsets.size());
 
@@ -136,30 +106,26 @@ MatrixTable<Real> far_table(const BoxBasis& basis, int degree, TableShape shape,
     if (part < offset_count) {
       matrices[part] = far_matrix(bases.at(degree_at(offsets[part], degree)), offsets[part]);
     } else {
-      turns[part - offset_count + 1] = basis.after_turn(orders[part - offset_count + 1]);
+      turns[part - offset_count + 1] = basis.after_turn(orders[part - offset_count + 1]).transpose();
     }
   });
   // Below the rounding of the matrices themselves there is only noise.
   const double negligible =
       std::max(cut_share * cut_share * shell_squares(matrices[0], degree) / (2 * degree + 1), 1e-32);
 
-  TableBuilder<Real> builder(shape, basis.parities(), 8, host::far_cells);
+  TableBuilder<Real> builder(shape, {basis.parities(), basis.parities(), 8, host::far_cells});
   for (int index = offset_count - 1; index >= 0; --index) {
     workers.throw_if_stopped();
     const MatrixXd matrix = trimmed(matrices[index], degree_at(offsets[index], degree), negligible);
-    std::map<Offset, std::size_t> turned;
-    for (std::size_t order = 0; order < orders.size(); ++order) {
-      const auto& [x, y, z] = orders[order];
-      turned.emplace(Offset{offsets[index][x], offsets[index][y], offsets[index][z]}, order);
-    }
-    for (const auto& [offset, order] : turned) {
+    for (const auto& [offset, axes] : turns_of(offsets[index])) {
+      const auto order = std::ranges::find(orders, axes) - orders.begin();
       const MatrixXd& turn = turns[order];
       builder.add(
           order == 0 ? matrix : turn_columns(turn, turn_columns(turn, matrix.transpose()).transpose()),
           images_of(offset), negligible);
     }
   }
-  return std::move(builder.table);
+  return builder.finish();
 }
 
 template MatrixTable<float> far_table(const BoxBasis&, int, TableShape, const DeviceSettings&);

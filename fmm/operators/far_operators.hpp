@@ -1,4 +1,4 @@
-// The M2L matrices.
+// The M2L matrices of the Laplace kernel.
 #pragma once
 
 #include "fmm/operators/box_basis.hpp"

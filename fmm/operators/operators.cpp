@@ -5,14 +5,12 @@
 #endif
 
 #include <algorithm>
-#include <atomic>
-#include <memory>
+#include <cmath>
 
-#include "fmm/operators/box_basis.hpp"
 #include "fmm/operators/far_operators.hpp"
-#include "fmm/operators/tiled_table.hpp"
+#include "fmm/operators/wave_tables.hpp"
 #include "kernels/range.hpp"
-#include "kernels/solid_harmonics.hpp"
+#include "kernels/wave_harmonics.hpp"
 
 namespace farfield {
 namespace {
@@ -24,49 +22,99 @@ Images children() {
   return images;
 }
 
+/// All but M2L.
 template <class Real>
-void make_tables(const BoxBasis& basis, const DeviceSettings& settings, Operators<Real>& operators) {
-  const auto table = [&](const MatrixXd& matrix, const std::vector<int>& parities, const Images& images = {},
-                         int octants = 1) {
-    TableBuilder<Real> builder(operators.shape, parities, octants, images.mirrors + 1);
-    return std::move(builder.add(matrix, images).table);
+void add_near_tables(const BoxBasis& basis, const BoxBasis& child, Operators<Real>& operators) {
+  const OperatorRequest& request = operators.request;
+  const auto set = [&](int translation, const MatrixXd& matrix, TableSides sides, const Images& images = {}) {
+    operators.tables[translation] =
+        TableBuilder<Real>(request.shape, std::move(sides)).add(matrix, images).finish();
   };
-  const std::vector<int>& parities = basis.parities();
-  const MatrixXd parent_in_child = basis.after_map((basis.samples().array() - 1) / 2);
-  const MatrixXd projection = basis.projection();
-  MatrixTable<Real>* tables = operators.tables;
-  tables[harmonics_to_multipole] = table(basis.in_harmonics(), parities);
-  tables[multipole_to_multipole] = table(parent_in_child, parities, children());
-  tables[multipole_to_local] = far_table<Real>(basis, operators.degree, operators.shape, settings);
-  tables[local_to_local] =
-      table(parent_in_child.transpose() / 2, parities, {}, 8);  // The unit of length halves.
-  tables[local_to_harmonics] = table(basis.in_harmonics().transpose(), parities);
-  tables[multipole_to_proxies] = table(projection, std::vector<int>(projection.cols()));
-  tables[proxies_to_local] = table(projection.transpose(), parities);
-  for (int kind = 0; kind < translation_count && operators.shape.tiled; ++kind)
-    cut_into_tiles(tables[kind], parities);
+  const std::vector<int>& own = basis.parities();
+  const std::vector<int> plain = basis.harmonics().parities();
+  if (request.order >= 0) {
+    basis.in_harmonics(request.order, [&](int output, const MatrixXd& matrix) {
+      if (output < 4) set(from_moments + output, matrix, {plain, own});
+      set(to_series + output, matrix.transpose(), {own, plain});
+    });
+  }
+  if (request.child_wavenumber) {
+    const MatrixXd parent_in_child = child.of_parent(basis);
+    set(multipole_to_multipole, parent_in_child, {child.parities(), own, 1, 8}, children());
+    set(local_to_local, parent_in_child.transpose() / 2,
+        {own, child.parities(), 8});  // The unit of length halves.
+  }
+  if (request.proxies) {
+    const MatrixXd projection = basis.projection();
+    const std::vector<int> points(projection.cols());
+    set(multipole_to_proxies, projection, {own, points});
+    set(proxies_to_local, projection.transpose(), {points, own});
+  }
+  if (!request.dense) {
+    const MatrixXd turn = basis.after_turn({1, 2, 0});
+    set(turn_multipole, turn, {own, own});
+    set(turn_local_back, turn.transpose(), {own, own});
+  }
+}
+
+/// Returns the basis.
+template <class Real>
+std::shared_ptr<const BoxBasis> add_far_tables(const DeviceSettings& settings, Operators<Real>& operators) {
+  const OperatorRequest& request = operators.request;
+  if (request.values == nullptr) {
+    auto basis = std::make_shared<BoxBasis>(request.degree);
+    operators.tables[multipole_to_local] = far_table<Real>(*basis, request.degree, request.shape, settings);
+    return basis;
+  }
+  const CheckedBasis checked = checked_basis(request, settings);
+  if (request.dense) {
+    operators.tables[multipole_to_local] = dense_far_table<Real>(checked, request, settings);
+  } else {
+    add_thin_tables(checked, settings, operators);
+  }
+  return operators.basis = checked.basis;
 }
 
 template <class Real>
-Operators<Real> make_operators(int degree, TableShape shape, const DeviceSettings& settings) {
-  const BoxBasis basis(degree);
+void fill(Operators<Real>& operators, const Operators<Real>* child, const DeviceSettings& settings) {
+  operators.tables.resize(first_factor);
+  const std::shared_ptr<const BoxBasis> basis = add_far_tables(settings, operators);
+  add_near_tables(*basis, child != nullptr ? *child->basis : *basis, operators);
+  operators.degree = basis->harmonics().degree;
+  operators.harmonic_length =
+      host::round_up(static_cast<int>(basis->harmonics().parities().size()), row_alignment);
+  operators.row_length = host::round_up(basis->size(), row_alignment);
+  const PointRows& samples = basis->samples().points;
+  for (int axis = 0; axis < 3; ++axis)
+    operators.proxy_axes[axis].assign(samples.col(axis).begin(), samples.col(axis).end());
+}
+
+}  // namespace
+
+double decay_slack(double decay) { return std::exp(std::max(decay - widest_even_decay, 0.0)); }
+
+double allowed_error(int degree, std::complex<double> wavenumber) {
+  const double digits = std::min(0.75 + 0.45 * degree, 1.4 + 0.385 * degree);
+  const double rounding = 2e-14 * (1 + std::abs(wavenumber) / 4);
+  return std::min(std::max(std::pow(10.0, -digits), rounding) * decay_slack(wavenumber.imag()), 0.1);
+}
+
+int likely_degree(int degree, std::complex<double> wavenumber) {
+  const double size = std::abs(wavenumber);
+  const double digits = -std::log10(allowed_error(degree, wavenumber));
+  const double oscillating =
+      1.6 * std::fabs(wavenumber.real()) + 1.1 * std::pow(digits, 2.0 / 3) * std::cbrt(size);
+  const double smooth = wavenumber.imag() > widest_even_decay ? 2.4 * digits + wavenumber.imag() : degree;
+  return std::min(static_cast<int>(std::cbrt(std::pow(smooth, 3) + std::pow(oscillating, 3)) + 0.5),
+                  +host::max_wave_degree);
+}
+
+template <class Real>
+Operators<Real> make_operators(const OperatorRequest& request, const Operators<Real>* child,
+                               const DeviceSettings& settings) {
   Operators<Real> operators;
-  operators.degree = degree;
-  operators.shape = shape;
-  operators.row_length = host::round_up(basis.size(), row_alignment);
-  operators.proxy_row_length = host::round_up(sample_count(degree), row_alignment);
-  for (int axis = 0; axis < 3; ++axis) {
-    operators.proxy_axes[axis].assign(basis.samples().col(axis).begin(), basis.samples().col(axis).end());
-  }
-  for (const double factor : host::harmonic_recurrence(degree))
-    operators.recurrence.push_back(static_cast<Real>(factor));
-  const int longest = std::max(operators.row_length, operators.proxy_row_length);
-  for (int reflection = 0; reflection < 8; ++reflection) {
-    for (const int parity : basis.parities())
-      operators.signs.push_back(static_cast<Real>(reflection_sign(parity, reflection)));
-    operators.signs.resize((reflection + 1) * longest, 1);
-  }
-  make_tables(basis, settings, operators);
+  operators.request = request;
+  fill(operators, child, settings);
 #ifdef __GLIBC__
   // The work took several times the tables' memory, which the allocator would keep.
   malloc_trim(0);
@@ -74,29 +122,9 @@ Operators<Real> make_operators(int degree, TableShape shape, const DeviceSetting
   return operators;
 }
 
-}  // namespace
-
-template <class Real>
-const Operators<Real>& laplace_operators(int degree, TableShape shape, const DeviceSettings& settings) {
-  struct Entry {
-    Operators<Real> operators;
-    const Entry* next;
-  };
-  // Threads that race each do the work: a lock could not be interrupted, and would stay shut after a fork.
-  // Nothing is freed at exit, when another thread may still be in a sum.
-  static std::atomic<const Entry*> newest;
-  std::unique_ptr<Entry> made;
-  for (const Entry* head = newest;; head = newest) {
-    for (const Entry* entry = head; entry != nullptr; entry = entry->next) {
-      if (entry->operators.degree == degree && entry->operators.shape == shape) return entry->operators;
-    }
-    if (!made) made = std::make_unique<Entry>(Entry{make_operators<Real>(degree, shape, settings), nullptr});
-    made->next = head;
-    if (newest.compare_exchange_strong(head, made.get())) return made.release()->operators;
-  }
-}
-
-template const Operators<float>& laplace_operators(int, TableShape, const DeviceSettings&);
-template const Operators<double>& laplace_operators(int, TableShape, const DeviceSettings&);
+template Operators<float> make_operators(const OperatorRequest&, const Operators<float>*,
+                                         const DeviceSettings&);
+template Operators<double> make_operators(const OperatorRequest&, const Operators<double>*,
+                                          const DeviceSettings&);
 
 }  // namespace farfield

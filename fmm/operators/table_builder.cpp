@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fmm/operators/tiled_table.hpp"
 #include "kernels/range.hpp"
 
 namespace farfield {
@@ -19,23 +20,49 @@ Term term_of(const Images& images) {
   return term;
 }
 
+template <class Real>
+std::vector<Real> signs_of(const std::vector<int>& parities, std::size_t length) {
+  std::vector<Real> signs;
+  for (int reflection = 0; reflection < 8; ++reflection) {
+    for (const int parity : parities)
+      signs.push_back(static_cast<Real>(parity == no_parity ? 0 : reflection_sign(parity, reflection)));
+    signs.resize((reflection + 1) * length);
+  }
+  return signs;
+}
+
 }  // namespace
 
 template <class Real>
-TableBuilder<Real>::TableBuilder(TableShape shape, const std::vector<int>& output_parities, int octants,
-                                 int cells)
-    : shape_(shape) {
-  table.octants = octants;
-  table.cells = cells;
-  table.column_of.resize(output_parities.size());
+TableBuilder<Real>::TableBuilder(TableShape shape, TableSides sides)
+    : shape_(shape), sides_(std::move(sides)) {
+  table_.octants = sides_.octants;
+  table_.cells = sides_.cells;
+  const auto outputs = static_cast<int>(sides_.output_parities.size());
+  table_.column_of.resize(outputs);
   for (int parity = 0; parity < 8; ++parity) {
-    for (int output = 0; output < std::ssize(output_parities); ++output) {
-      if (output_parities[output] != parity) continue;
-      table.column_of[output] = static_cast<int>(table.columns.size());
-      table.columns.push_back({output, parity});
+    for (int step = 0; step < outputs; ++step) {
+      const int output = step / sides_.parts + step % sides_.parts * (outputs / sides_.parts);
+      if (sides_.output_parities[output] != parity) continue;
+      table_.column_of[output] = static_cast<int>(table_.columns.size());
+      table_.columns.push_back({output, parity});
     }
-    table.columns.resize(host::round_up<std::size_t>(table.columns.size(), shape.strip_width));
+    table_.columns.resize(host::round_up<std::size_t>(table_.columns.size(), shape.strip_width));
   }
+}
+
+template <class Real>
+MatrixTable<Real> TableBuilder<Real>::finish() {
+  std::vector<int>& inputs = sides_.input_parities;
+  if (shape_.tiled) {
+    std::ranges::replace(inputs, no_parity, 0);
+    cut_into_tiles(table_, inputs);
+  } else {
+    table_.input_signs = signs_of<Real>(inputs, host::round_up<std::size_t>(inputs.size(), row_alignment));
+    table_.output_signs = signs_of<Real>(sides_.output_parities, sides_.output_parities.size());
+  }
+  table_.values.shrink_to_fit();
+  return std::move(table_);
 }
 
 template <class Real>
@@ -49,17 +76,17 @@ TableBuilder<Real>& TableBuilder<Real>::add(const Eigen::MatrixXd& matrix, const
     Term term = term_of(images);
     term.first_input = first;
     term.inputs = std::min(step, inputs - first);
-    const std::size_t strips_before = table.strips.size();
-    const auto rows_before = static_cast<std::ptrdiff_t>(table.inputs.size());
-    for (int column = 0; column < std::ssize(table.columns); column += shape_.strip_width) {
+    const std::size_t strips_before = table_.strips.size();
+    const auto rows_before = static_cast<std::ptrdiff_t>(table_.inputs.size());
+    for (int column = 0; column < std::ssize(table_.columns); column += shape_.strip_width) {
       add_strip(matrix, column, negligible / term.images, term);
     }
     if (term.entries == 0) {
-      table.strips.resize(strips_before);
+      table_.strips.resize(strips_before);
       continue;
     }
-    term.inputs = *std::max_element(table.inputs.begin() + rows_before, table.inputs.end()) + 1;
-    table.terms.push_back(term);
+    term.inputs = *std::max_element(table_.inputs.begin() + rows_before, table_.inputs.end()) + 1;
+    table_.terms.push_back(term);
   }
   return *this;
 }
@@ -67,29 +94,29 @@ TableBuilder<Real>& TableBuilder<Real>::add(const Eigen::MatrixXd& matrix, const
 template <class Real>
 void TableBuilder<Real>::add_strip(const Eigen::MatrixXd& matrix, int first_column, double negligible,
                                    Term& term) {
-  const Column* columns = &table.columns[first_column];
+  const Column* columns = &table_.columns[first_column];
   int width = 0;
   Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(term.inputs);
   for (; width < shape_.strip_width && columns[width].output >= 0 && columns[width].output < matrix.cols();
        ++width) {
     squares += matrix.col(columns[width].output).segment(term.first_input, term.inputs).array().square();
   }
-  Strip strip{static_cast<int>(table.inputs.size())};
+  Strip strip{static_cast<int>(table_.inputs.size())};
   while (term.reflections[strip.variant] != (columns[0].parity & term.reflections[term.images - 1]))
     ++strip.variant;
   for (int input = term.inputs - 1; input >= 0; --input) {
-    if (squares[input] > negligible) table.inputs.push_back(static_cast<std::uint8_t>(input));
+    if (squares[input] > negligible) table_.inputs.push_back(static_cast<std::uint8_t>(input));
   }
-  strip.rows = static_cast<int>(table.inputs.size()) - strip.first_row;
-  table.values.resize(table.inputs.size() * shape_.strip_width);
+  strip.rows = static_cast<int>(table_.inputs.size()) - strip.first_row;
+  table_.values.resize(table_.inputs.size() * shape_.strip_width);
   for (int column = 0; column < width; ++column) {
     const double* entries = &matrix(term.first_input, columns[column].output);
-    for (std::size_t row = strip.first_row; row < table.inputs.size(); ++row) {
-      table.values[row * shape_.strip_width + column] = static_cast<Real>(entries[table.inputs[row]]);
+    for (std::size_t row = strip.first_row; row < table_.inputs.size(); ++row) {
+      table_.values[row * shape_.strip_width + column] = static_cast<Real>(entries[table_.inputs[row]]);
     }
   }
   term.entries += strip.rows * width;
-  table.strips.push_back(strip);
+  table_.strips.push_back(strip);
 }
 
 template class TableBuilder<float>;

@@ -20,8 +20,10 @@ inline constexpr Tuning tuning = {.flops_for_pair = {7.5, 12},
                                   .double_flops_for_pair = {12, 19},
                                   .flops_for_upkeep = 3e5,
                                   .pairs_for_start = 1e6,
+                                  .pairs_for_second = 2e9,
                                   .pairs_once = true,
                                   .sources_for_proxies = 0,
+                                  .always_dense = 0,
                                   .spare_levels = 256,
                                   .spare_rounds = 256,
                                   .direct_targets = 128,
@@ -212,6 +214,10 @@ class Device : public Ledger {
 
   /// Starts all work given so far.
   static void flush() {}
+
+  /// Loops given from here to the next `wait` run only if `*flag` is then not 0. Only a device that runs
+  /// behind has a use for this.
+  static void gate_on(const int* /*flag*/) {}
 
   /// Returns when all work given so far is done, unless the caller has asked to stop.
   void wait() const { workers_.throw_if_stopped(); }

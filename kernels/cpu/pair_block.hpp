@@ -4,44 +4,59 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/cpu/pair_tile.hpp"
 #include "kernels/cpu/team.hpp"
-#include "kernels/pair_work.hpp"
+#include "kernels/cpu/tile_loops.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
-template <class Pair, class Real, class Charge, class Result>
+template <class Real>
 class BlockSummer {
  public:
-  /// Mutual runs lie in a stretch that this thread alone writes, up to `owned_end`.
-  BlockSummer(const PairArrays<Charge, Result>& arrays, Accuracy accuracy, int owned_end, Workers& workers,
-              int worker)
+  using Tile = PairTile<Real>;
+  using Row = Real[Tile::length];
+
+  /// Mutual runs lie in a stretch that this thread alone writes, up to `owned_end`. `rows` is room for the
+  /// tile's strengths and field.
+  BlockSummer(const PairArrays& arrays, const TileLoops<Real>& loops, Row* rows, int owned_end,
+              Workers& workers, int worker)
       : arrays_(arrays),
-        loops_(tile_loops_for<Pair, Real>(accuracy)),
-        close_square_(static_cast<Real>(arrays.close_distance * arrays.close_distance)),
+        loops_(loops),
+        inputs_(arrays.sets * loops.inputs),
+        outputs_(arrays.sets * loops.outputs),
         owned_end_(owned_end),
         workers_(workers),
-        worker_(worker) {}
+        worker_(worker) {
+    tile_.strengths = rows;
+    tile_.field = rows + inputs_;
+    tile_.close_square = static_cast<Real>(arrays.close_distance * arrays.close_distance);
+  }
 
   void start(const PairBlock& block) {
+    const bool new_units = block.zoom != block_.zoom || block.gain != block_.gain || !started_;
     block_ = block;
-    for (int k = 0; k < outputs; ++k) {
-      gain_[k] = integer_power(block.gain, Pair::length_power(k));
-      loop_gain_[k] = gain_[k] / integer_power(loops_.excess, Pair::inverse_power(k));
-    }
+    started_ = true;
     tile_.count = mutual_count_ = mutual_run_count_ = 0;
+    if (!new_units) return;
+    for (int k = 0; k < inputs_; ++k) input_gain_[k] = block.input_gain(k % loops_.channel_inputs);
+    for (int k = 0; k < outputs_; ++k) {
+      const int output = k % loops_.channel_outputs;
+      gain_[k] = output_gain(block.gain, output);
+      loop_gain_[k] = gain_[k] / integer_power(loops_.excess, output == 0 ? 1 : 3);
+    }
+    exact_wave_ = Wave<double>::of(arrays_.wavenumber * (1 / block.zoom));
+    tile_.wave = Wave<Real>::of(arrays_.wavenumber * (1 / block.zoom));
   }
 
   /// With `mutual` the targets' field is added at these sources too. Such runs come before the others.
   void add_sources(Run run, bool mutual) {
     while (run.size() > 0 && !stopped_) {
-      const Run piece{run.begin, run.begin + std::min(run.size(), Tile::capacity - tile_.count)};
+      const Run piece{run.begin, run.begin + std::min(run.size(), loops_.capacity - tile_.count)};
       stage(piece);
       if (mutual) {
         mutual_runs_[mutual_run_count_++] = piece;
         mutual_count_ = tile_.count;
       }
-      if (tile_.count == Tile::capacity) finish();
+      if (tile_.count == loops_.capacity) finish();
       run.begin = piece.end;
     }
   }
@@ -50,17 +65,16 @@ class BlockSummer {
   void finish() {
     if (tile_.count == 0) return;
     pad_tile();
-    const int groups = divide_up(block_.targets.size(), Group::size);
+    const int groups = divide_up(block_.targets.size(), group_targets);
     const int stretches = divide_up(block_.targets.size(), targets_between_returns);
     for (int stretch = 0; stretch < stretches; ++stretch) {
-      if (mutual_count_ > 0) {
-        for (auto& row : tile_.field) std::fill_n(row, round_up(tile_.count, lanes<Real>), Real{0});
-      }
+      for (int k = 0; k < outputs_ && mutual_count_ > 0; ++k)
+        std::fill_n(tile_.field[k], round_up(tile_.count, lanes<Real>), Real{0});
       const Run part = part_of(groups, stretch, stretches);
       for (int group = part.begin; group < part.end; ++group) {
-        sum_group(block_.targets.begin + group * Group::size);
+        sum_group(block_.targets.begin + group * group_targets);
       }
-      if constexpr (std::is_same_v<Result, double>) return_mutual_field();
+      return_mutual_field();
     }
     tile_.count = mutual_count_ = mutual_run_count_ = 0;
     stopped_ = workers_.stopping(worker_);
@@ -69,30 +83,37 @@ class BlockSummer {
   [[nodiscard]] bool stopped() const { return stopped_; }
 
  private:
-  static constexpr int outputs = Pair::outputs;
   /// The sources' sums move to double precision after this many targets, before their rounding builds up.
   static constexpr int targets_between_returns = std::is_same_v<Real, float> ? 80 : 1024;
-  using Tile = SourceTile<Real, outputs>;
-  using Group = TargetGroup<Real, outputs>;
+  using Group = Vector<double, group_targets>;
 
-  [[nodiscard]] Result* field(int output) const {
-    return arrays_.field + output * arrays_.field_stride + block_.field_shift;
+  [[nodiscard]] double* field(int row) const {
+    return arrays_.field + row * arrays_.field_stride + block_.field_shift;
   }
 
-  [[nodiscard]] double charge(int source) const { return arrays_.charges[source + block_.charge_shift]; }
+  [[nodiscard]] const double* strengths(int row) const {
+    return arrays_.strengths + row * arrays_.strength_stride + block_.strength_shift;
+  }
 
   void stage(Run run) {
     const Frame frame = block_.source_frame;
     const PointArrays sources = arrays_.sources;
-    const Charge* charges = arrays_.charges + block_.charge_shift;
+    const double* charges = strengths(0);
     for (int source = run.begin, slot = tile_.count; source < run.end;
          source += lanes<Real>, slot += lanes<Real>) {
       FARFIELD_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         store(tile_.position[axis] + slot, load_mapped<Real>(sources.axis[axis] + source, frame.along(axis)));
       }
-      store(tile_.charge + slot, convert<Real>(load<Real>(charges + source)));
+      store(tile_.strengths[0] + slot, convert<Real>(load<Real>(charges + source)));
       store(tile_.index + slot, lane_numbers<int, lanes<Real>>() + source);
+    }
+    for (int k = 1; k < inputs_; ++k) {
+      const double* from = strengths(k) + run.begin;
+      Real* to = tile_.strengths[k] + tile_.count;
+      const auto in_frame = [gain = input_gain_[k]](auto value) { return value * gain; };
+      for (int step = 0; step < run.size(); step += lanes<Real>)
+        store(to + step, load_mapped<Real>(from + step, in_frame));
     }
     tile_.count += run.size();
   }
@@ -101,26 +122,31 @@ class BlockSummer {
   void pad_tile() {
     const int last = tile_.count - 1;
     for (auto& row : tile_.position) store(row + tile_.count, broadcast(row[last]));
-    store(tile_.charge + tile_.count, Pack<Real>{});
+    for (int k = 0; k < inputs_; ++k) store(tile_.strengths[k] + tile_.count, Pack<Real>{});
     store(tile_.index + tile_.count, Vector<int, lanes<Real>>{} - 1);
   }
 
+  FARFIELD_INLINE static Group load_group(const double* address) {
+    Group values;
+    std::memcpy(&values, address, sizeof(values));
+    return values;
+  }
+
   void sum_group(int first) {
-    const int count = std::min(Group::size, block_.targets.end - first);
-    Group group;
+    const int count = tile_.targets = std::min(group_targets, block_.targets.end - first);
+    const auto inside = lane_numbers<double, group_targets>() < static_cast<double>(count);
     for (int axis = 0; axis < 3; ++axis) {
-      Vector<double, Group::size> position;
-      std::memcpy(&position, arrays_.targets.axis[axis] + first, sizeof(position));
+      const Group position = load_group(arrays_.targets.axis[axis] + first);
       // A short group repeats its first target.
-      const auto inside = lane_numbers<double, Group::size>() < static_cast<double>(count);
-      position = inside ? position : position[0] - decltype(position){};
-      store(group.position[axis], convert<Real>(block_.target_frame.along(axis)(position)));
+      store(tile_.target_position[axis],
+            convert<Real>(block_.target_frame.along(axis)(inside ? position : position[0] - Group{})));
     }
-    for (int t = 0; t < Group::size; ++t)
-      group.charge[t] = mutual_count_ > 0 && t < count ? static_cast<Real>(charge(first + t)) : 0;
-    const ClosePack* end =
-        (mutual_count_ > 0 ? loops_.mutual : loops_.one_way)(tile_, group, close_square_, close_);
-    for (const ClosePack* pack = close_; pack != end; ++pack) {
+    for (int k = 0; k < inputs_ && mutual_count_ > 0; ++k) {
+      store(tile_.target_strengths[k],
+            convert<Real>(inside ? load_group(strengths(k) + first) * input_gain_[k] : Group{}));
+    }
+    const ClosePack* end = loops_.run(tile_, arrays_.sets, mutual_count_ > 0);
+    for (const ClosePack* pack = tile_.close; pack != end; ++pack) {
       for (std::uint64_t bits = pack->bits; bits != 0; bits &= bits - 1) {
         const int t = std::countr_zero(bits) / lanes<Real>;
         const int slot = pack->first_source + std::countr_zero(bits) % lanes<Real>;
@@ -130,29 +156,41 @@ class BlockSummer {
         }
       }
     }
-    for (int k = 0; k < outputs; ++k) {
-      for (int t = 0; t < count; ++t) {
-        field(k)[first + t] += static_cast<Result>(group.field[k][t] * loop_gain_[k]);
+    for (int k = 0; k < outputs_; ++k) {
+      double* results = field(k) + first;
+      Vector<Real, group_targets> sums;
+      std::memcpy(&sums, tile_.target_field[k], sizeof(sums));
+      if (count == group_targets) {
+        store(results, load_group(results) + convert<double>(sums) * loop_gain_[k]);
+      } else {
+        for (int t = 0; t < count; ++t) results[t] += tile_.target_field[k][t] * loop_gain_[k];
       }
     }
   }
 
   void add_close_pair(int target, int source, bool mutual) {
-    const auto [dx, dy, dz, inverse] =
+    ExactSeparation separation =
         exact_separation(arrays_.targets, target, arrays_.sources, source, block_.target_frame.scale);
-    if (inverse == 0) return;
-    double forth[outputs] = {};
-    Pair::add(forth, dx, dy, dz, inverse, charge(source));
-    for (int k = 0; k < outputs; ++k) field(k)[target] += static_cast<Result>(forth[k] * gain_[k]);
+    if (separation.inverse == 0) return;
+    add_one_way(separation, target, source);
     if (!mutual) return;
-    double back[outputs] = {};
-    Pair::add(back, -dx, -dy, -dz, inverse, charge(target));
-    for (int k = 0; k < outputs; ++k) field(k)[source] += static_cast<Result>(back[k] * gain_[k]);
+    for (double& along : separation.apart) along = -along;
+    add_one_way(separation, source, target);
+  }
+
+  void add_one_way(const ExactSeparation& separation, int to, int from) {
+    for (int input = 0, output = 0; input < inputs_; input += loops_.inputs, output += loops_.outputs) {
+      double given[2 * 4];
+      double sums[2 * outputs_up_to(2)];
+      for (int k = 0; k < loops_.inputs; ++k) given[k] = strengths(input + k)[from] * input_gain_[k];
+      loops_.exact(separation, exact_wave_, given, sums);
+      for (int k = 0; k < loops_.outputs; ++k) field(output + k)[to] += sums[k] * gain_[k];
+    }
   }
 
   void return_mutual_field() {
     constexpr int width = lanes<Real>;
-    for (int k = 0; k < outputs; ++k) {
+    for (int k = 0; k < outputs_; ++k) {
       double* results = field(k);
       const double gain = loop_gain_[k];
       const Real* sums = tile_.field[k];
@@ -171,20 +209,23 @@ class BlockSummer {
   }
 
   Tile tile_;
-  PairArrays<Charge, Result> arrays_;
-  TileLoops<Real, outputs> loops_;
-  Real close_square_;
+  PairArrays arrays_;
+  TileLoops<Real> loops_;
+  int inputs_;
+  int outputs_;
   int owned_end_;
   Workers& workers_;
   int worker_;
+  bool started_ = false;
   bool stopped_ = false;
   PairBlock block_;
-  double gain_[outputs];
-  double loop_gain_[outputs];
+  Wave<double> exact_wave_;
+  double input_gain_[Layout::most_rows];
+  double gain_[Layout::most_rows];
+  double loop_gain_[Layout::most_rows];
   int mutual_count_ = 0;
   int mutual_run_count_ = 0;
-  Run mutual_runs_[Tile::capacity];
-  ClosePack close_[Tile::capacity / lanes<Real>];
+  Run mutual_runs_[Tile::most_sources];
 };
 
 }  // namespace farfield::FARFIELD_BACKEND

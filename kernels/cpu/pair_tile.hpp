@@ -1,40 +1,20 @@
-// The CPU's inner P2P loop: a few targets against a tile of sources that fits the L1 cache.
+// The CPU's inner P2P loops: a few targets against a tile of sources that fits the L1 cache.
 //
 // Lanes run over the sources, so a small leaf wastes none, and the sources' own sums need no shuffles when a
-// pair is computed once for both ends.
+// pair is computed once for both ends. A core cannot overlap one long chain of dependent steps with the next,
+// so a tile goes through up to three short loops: distances, the kernel's factors, and each set's terms.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
 #include "kernels/cpu/simd.hpp"
+#include "kernels/pair_terms.hpp"
 #include "kernels/range.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
-template <class Real, int Outputs>
-struct alignas(64) SourceTile {
-  /// A longer tile spreads the cost of summing a target's lanes; a shorter one stays in L1.
-  static constexpr int capacity = (Outputs == 1 ? 3072 : 2048) / sizeof(Real);
-  /// Staging writes whole packs. The odd length also keeps the rows from sharing cache sets.
-  static constexpr int length = capacity + 16;
-
-  Real position[3][length];
-  Real charge[length];
-  Real field[Outputs][length];  ///< What the targets add at the sources.
-  int index[length];            ///< In the stored arrays; -1 for padding.
-  int count;
-};
-
-template <class Real, int Outputs>
-struct TargetGroup {
-  /// As many as 16 registers hold.
-  static constexpr int size = Outputs == 1 ? 4 : 2;
-
-  Real position[3][size];
-  Real charge[size];
-  double field[Outputs][size];
-};
+inline constexpr int group_targets = 4;
 
 /// Pairs that the loop left out: bit `target * lanes + lane` for the pack at `first_source`.
 struct ClosePack {
@@ -42,30 +22,58 @@ struct ClosePack {
   int first_source;
 };
 
-/// The steps of the work on one pack of sources.
-template <class Pair, Accuracy Grade, bool Mutual, class Real>
-struct TileLoop {
-  using P = Pack<Real>;
-  static constexpr int targets = TargetGroup<Real, Pair::outputs>::size;
+/// Sources, a group of targets, and what lies between the loops.
+template <class Real>
+struct alignas(64) PairTile {
+  /// A longer tile spreads the cost of summing a target's lanes; a shorter one stays in L1.
+  static constexpr int most_sources = 3072 / sizeof(Real);
+  /// Staging writes whole packs. The odd length also keeps the rows from sharing cache sets.
+  static constexpr int length = most_sources + 16;
+  static constexpr int most_packs = most_sources / lanes<Real>;
+  /// Room for two packs for each pair, and more in a shorter tile.
+  static constexpr int between_packs = 2 * group_targets * most_packs;
 
-  SourceTile<Real, Pair::outputs>& tile;
-  const TargetGroup<Real, Pair::outputs>& group;
+  Real position[3][length];
+  int index[length];  ///< In the stored arrays; -1 for padding.
+  Pack<Real> between[between_packs];
+  ClosePack close[most_packs];
+  Real (*strengths)[length];
+  Real (*field)[length];  ///< What the targets add at the sources.
+  int count;
+
+  Real target_position[3][group_targets];
+  Real target_strengths[Layout::most_rows][group_targets];
+  Real target_field[Layout::most_rows][group_targets];
+  int targets;
+
+  Real close_square;
+  Wave<Real> wave;
+
+  [[nodiscard]] FARFIELD_INLINE int packs() const { return divide_up(count, lanes<Real>); }
+
+  [[nodiscard]] FARFIELD_INLINE Pack<Real> apart(int target, int axis, int first) const {
+    return target_position[axis][target] - load<Real>(position[axis] + first);
+  }
+};
+
+/// The first loop's steps on one pack of sources.
+template <Accuracy Grade, class Real>
+struct DistanceLoop {
+  using P = Pack<Real>;
+  using Packs = P[group_targets];
+
+  const PairTile<Real>& tile;
   P close_square;
   ClosePack* close;
-  P sum[targets][Pair::outputs] = {};
-
-  [[nodiscard]] FARFIELD_INLINE P apart(int t, int axis, int first) const {
-    return group.position[axis][t] - load<Real>(tile.position[axis] + first);
-  }
 
   /// Sets `r^2` and an estimate of `1 / r`, which is 0 for a close pair. Those it lists.
-  FARFIELD_INLINE void estimate_inverses(int first, P (&squares_out)[targets], P (&estimates_out)[targets]) {
-    P squares[targets];
-    P estimates[targets];
+  FARFIELD_INLINE void estimate(int first, Packs& squares_out, Packs& estimates_out) {
+    Packs squares;
+    Packs estimates;
     P nearest{};
     FARFIELD_UNROLL
-    for (int t = 0; t < targets; ++t) {
-      const P d[] = {apart(t, 0, first), apart(t, 1, first), apart(t, 2, first)};
+    for (int t = 0; t < group_targets; ++t) {
+      const P d[] = {tile.apart(t, 0, first), tile.apart(t, 1, first), tile.apart(t, 2, first)};
       squares[t] = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
       estimates[t] = InverseSqrt<Grade>::start(squares[t]);
       nearest = t == 0 ? squares[t] : rough_minimum(nearest, squares[t]);
@@ -73,111 +81,168 @@ struct TileLoop {
     if (lanes_above(close_square, nearest) != 0) [[unlikely]] {
       std::uint64_t bits = 0;
       FARFIELD_UNROLL
-      for (int t = 0; t < targets; ++t) {
+      for (int t = 0; t < group_targets; ++t) {
         bits |= std::uint64_t{lanes_above(close_square, squares[t])} << (t * lanes<Real>);
         estimates[t] = close_square > squares[t] ? P{} : estimates[t];
       }
       *close++ = {bits, first};
     }
     FARFIELD_UNROLL
-    for (int t = 0; t < targets; ++t) {
+    for (int t = 0; t < group_targets; ++t) {
       squares_out[t] = squares[t];
       estimates_out[t] = estimates[t];
     }
   }
-
-  FARFIELD_INLINE static void refine(const P (&squares)[targets], const P (&estimates)[targets],
-                                     P (&inverse)[targets]) {
-    FARFIELD_UNROLL
-    for (int t = 0; t < targets; ++t) inverse[t] = InverseSqrt<Grade>::refine(squares[t], estimates[t]);
-  }
-
-  FARFIELD_INLINE void add_fields(int first, const P (&inverse)[targets]) {
-    const P charge = load<Real>(tile.charge + first);
-    P back[Pair::outputs] = {};
-    if constexpr (Mutual) {
-      FARFIELD_UNROLL
-      for (int k = 0; k < Pair::outputs; ++k) back[k] = load<Real>(tile.field[k] + first);
-    }
-    FARFIELD_UNROLL
-    for (int t = 0; t < targets; ++t) {
-      const P d[] = {apart(t, 0, first), apart(t, 1, first), apart(t, 2, first)};
-      Pair::add(sum[t], d[0], d[1], d[2], inverse[t], charge);
-      if constexpr (Mutual) Pair::add(back, -d[0], -d[1], -d[2], inverse[t], broadcast(group.charge[t]));
-    }
-    if constexpr (Mutual) {
-      FARFIELD_UNROLL
-      for (int k = 0; k < Pair::outputs; ++k) store(tile.field[k] + first, back[k]);
-    }
-  }
 };
 
-/// Sets `group.field`, and with `Mutual` adds to `tile.field`, both with `InverseSqrt`'s excess in `1 / r`.
-/// Pairs whose `r^2` is below `close_square` are listed at `close` instead; returns the end of that list.
-template <class Pair, Accuracy Grade, bool Mutual, class Real>
-__attribute__((noinline)) ClosePack* sum_tile(SourceTile<Real, Pair::outputs>& tile,
-                                              TargetGroup<Real, Pair::outputs>& group, Real close_square,
-                                              ClosePack* close) {
-  TileLoop<Pair, Grade, Mutual, Real> loop{tile, group, broadcast(close_square), close};
-  using Packs = Pack<Real>[loop.targets];
-  constexpr int width = lanes<Real>;
-  constexpr int most_packs = SourceTile<Real, Pair::outputs>::capacity / width;
-  const int packs = divide_up(tile.count, width);
-  // A core cannot overlap one long chain of dependent steps with the next, so those are cut in the middle.
-  if constexpr (Pair::outputs > 1) {
-    Packs inverse[most_packs];
-    for (int pack = 0; pack < packs; ++pack) {
-      Packs squares;
-      Packs estimates;
-      loop.estimate_inverses(pack * width, squares, estimates);
-      loop.refine(squares, estimates, inverse[pack]);
-    }
-    for (int pack = 0; pack < packs; ++pack) loop.add_fields(pack * width, inverse[pack]);
-  } else {
-    constexpr int stride = is_single(Grade) ? 1 : most_packs / 2;
-    for (int first = 0; first < packs; first += stride) {
-      const int count = stride == 1 ? 1 : std::min(stride, packs - first);
-      Packs squares[stride];
-      Packs estimates[stride];
-      for (int pack = 0; pack < count; ++pack)
-        loop.estimate_inverses((first + pack) * width, squares[pack], estimates[pack]);
-      for (int pack = 0; pack < count; ++pack) {
-        Packs inverse;
-        loop.refine(squares[pack], estimates[pack], inverse);
-        loop.add_fields((first + pack) * width, inverse);
-      }
-    }
-  }
-  FARFIELD_UNROLL
-  for (int t = 0; t < loop.targets; ++t) {
+/// Gives each pair a record of `stride` packs, the first of them `1 / r` with `InverseSqrt`'s excess. With
+/// `Squares` the second is `r^2`. Returns the end of the list of close pairs.
+template <Accuracy Grade, bool Squares, class Real>
+__attribute__((noinline)) ClosePack* find_distances(PairTile<Real>& tile, int stride) {
+  DistanceLoop<Grade, Real> loop{tile, broadcast(tile.close_square), tile.close};
+  Pack<Real>* record = tile.between;
+  for (int first = 0, count = tile.count; first < count; first += lanes<Real>) {
+    Pack<Real> squares[group_targets];
+    Pack<Real> estimates[group_targets];
+    loop.estimate(first, squares, estimates);
     FARFIELD_UNROLL
-    for (int k = 0; k < Pair::outputs; ++k) group.field[k][t] = sum_lanes<Real>(loop.sum[t][k]);
+    for (int t = 0; t < group_targets; ++t, record += Squares ? stride : 1) {
+      record[0] = InverseSqrt<Grade>::refine(squares[t], estimates[t]);
+      if constexpr (Squares) record[1] = squares[t];
+    }
   }
   return loop.close;
 }
 
-template <class Real, int Outputs>
-struct TileLoops {
-  using Loop = ClosePack* (*)(SourceTile<Real, Outputs>&, TargetGroup<Real, Outputs>&, Real, ClosePack*);
-  Loop one_way;
-  Loop mutual;
-  double excess;
+/// A pair's record once the second loop has run. Without a scale, the factors cost less than to store them.
+template <class Kernel, int Derivatives, class Real>
+struct PairRecord {
+  using Own = Factors<Kernel, Derivatives, Pack<Real>>;
+  static constexpr int factor_packs = Kernel::scale_free ? 0 : sizeof(Own) / sizeof(Pack<Real>);
+  /// Where `1 / r` is, if it is needed.
+  static constexpr int inverse_place = factor_packs;
+  static constexpr int stride =
+      Kernel::scale_free ? 1 : std::max(2, factor_packs + (Derivatives >= 2 ? 1 : 0));
 };
 
-template <class Pair, class Real>
-TileLoops<Real, Pair::outputs> tile_loops_for(Accuracy accuracy) {
-  const auto of = []<Accuracy Grade> {
-    return TileLoops<Real, Pair::outputs>{sum_tile<Pair, Grade, false, Real>,
-                                          sum_tile<Pair, Grade, true, Real>, InverseSqrt<Grade>::excess};
-  };
-  if constexpr (std::is_same_v<Real, float>) {
-    return accuracy == Accuracy::rough ? of.template operator()<Accuracy::rough>()
-                                       : of.template operator()<Accuracy::single>();
-  } else {
-    if (accuracy == Accuracy::extended) return of.template operator()<Accuracy::extended>();
-    return accuracy == Accuracy::full ? of.template operator()<Accuracy::full>()
-                                      : of.template operator()<Accuracy::unbounded>();
+template <class Kernel, int Derivatives, Accuracy Grade, class Real>
+__attribute__((noinline)) void find_factors(PairTile<Real>& tile) {
+  using Record = PairRecord<Kernel, Derivatives, Real>;
+  const Wave<Real> wave = tile.wave;
+  Pack<Real>* record = tile.between;
+  const Pack<Real>* end = record + tile.packs() * group_targets * Record::stride;
+  while (record != end) {
+    FARFIELD_UNROLL
+    for (int step = 0; step < 2; ++step, record += Record::stride) {
+      const Pack<Real> inverse = record[0] * static_cast<Real>(1 / InverseSqrt<Grade>::excess);
+      if constexpr (Kernel::scale_free) {
+        record[0] = inverse;
+      } else {
+        const auto factors = Record::Own::template at<Grade>(wave, record[1], inverse);
+        std::memcpy(record, &factors, sizeof(factors));
+        if constexpr (Derivatives >= 2) record[Record::inverse_place] = inverse;
+      }
+    }
   }
+}
+
+/// The last loop's steps, for one set and as many targets as 16 registers hold.
+template <class Pair, bool Mutual, class Real>
+struct TermLoop {
+  using P = Pack<Real>;
+  using Record = PairRecord<typename Pair::Kernel, Pair::derivatives, Real>;
+  static constexpr int targets = Pair::derivatives == 0 ? 4 : Pair::outputs <= 4 ? 2 : 1;
+
+  PairTile<Real>& tile;
+  int set;
+  int first_target;
+  const Real (*strengths)[PairTile<Real>::length] = tile.strengths + set * Pair::inputs;
+  Real (*field)[PairTile<Real>::length] = tile.field + set * Pair::outputs;
+  P sum[targets][Pair::outputs] = {};
+
+  /// `records` are those of these targets and the pack at `first`.
+  FARFIELD_INLINE void add(int first, const P* records) {
+    P given[Pair::inputs];
+    FARFIELD_UNROLL
+    for (int k = 0; k < Pair::inputs; ++k) given[k] = load<Real>(strengths[k] + first);
+    P back[Pair::outputs] = {};
+    FARFIELD_UNROLL
+    for (int k = 0; k < Pair::outputs && Mutual; ++k) back[k] = load<Real>(field[k] + first);
+    FARFIELD_UNROLL
+    for (int t = 0; t < targets; ++t, records += Record::stride) {
+      const int target = first_target + t;
+      const P d[] = {tile.apart(target, 0, first), tile.apart(target, 1, first),
+                     tile.apart(target, 2, first)};
+      const P inverse = Record::inverse_place < Record::stride ? records[Record::inverse_place] : P{};
+      typename Record::Own factors;
+      if constexpr (Pair::Kernel::scale_free) {
+        factors = Record::Own::template at<Accuracy::unbounded>({}, P{}, inverse);
+      } else {
+        std::memcpy(&factors, records, sizeof(factors));
+      }
+      Pair::add(sum[t], d, factors, inverse, given);
+      if constexpr (Mutual) {
+        P own[Pair::inputs];
+        FARFIELD_UNROLL
+        for (int k = 0; k < Pair::inputs; ++k)
+          own[k] = broadcast(tile.target_strengths[set * Pair::inputs + k][target]);
+        Pair::add(back, {-d[0], -d[1], -d[2]}, factors, inverse, own);
+      }
+    }
+    FARFIELD_UNROLL
+    for (int k = 0; k < Pair::outputs && Mutual; ++k) store(field[k] + first, back[k]);
+  }
+
+  FARFIELD_INLINE void finish() {
+    FARFIELD_UNROLL
+    for (int t = 0; t < targets; ++t) {
+      FARFIELD_UNROLL
+      for (int k = 0; k < Pair::outputs; ++k)
+        tile.target_field[set * Pair::outputs + k][first_target + t] = sum_lanes<Real>(sum[t][k]);
+    }
+  }
+};
+
+/// Sets the targets' field, and with `Mutual` adds to the sources'.
+template <class Pair, bool Mutual, class Real>
+__attribute__((noinline)) void add_terms(PairTile<Real>& tile, int sets) {
+  using Loop = TermLoop<Pair, Mutual, Real>;
+  constexpr int stride = Loop::Record::stride;
+  for (int set = 0; set < sets; ++set) {
+    for (int target = 0; target < tile.targets; target += Loop::targets) {
+      Loop loop{tile, set, Loop::targets == group_targets ? 0 : target};
+      const Pack<Real>* records = tile.between + target * stride;
+      for (int first = 0, count = tile.count; first < count;
+           first += lanes<Real>, records += group_targets * stride)
+        loop.add(first, records);
+      loop.finish();
+    }
+  }
+}
+
+/// One set's plain potential, whose chain is short enough for all the steps in one loop, or in two.
+template <class Pair, Accuracy Grade, bool Mutual, class Real>
+__attribute__((noinline)) ClosePack* sum_in_one(PairTile<Real>& tile) {
+  using Packs = Pack<Real>[group_targets];
+  DistanceLoop<Grade, Real> distances{tile, broadcast(tile.close_square), tile.close};
+  TermLoop<Pair, Mutual, Real> terms{tile, 0, 0};
+  constexpr int stride = is_single(Grade) ? 1 : PairTile<Real>::most_packs / 2;
+  for (int first = 0, packs = tile.packs(); first < packs; first += stride) {
+    const int count = stride == 1 ? 1 : std::min(stride, packs - first);
+    Packs squares[stride];
+    Packs estimates[stride];
+    for (int pack = 0; pack < count; ++pack)
+      distances.estimate((first + pack) * lanes<Real>, squares[pack], estimates[pack]);
+    for (int pack = 0; pack < count; ++pack) {
+      Packs inverse;
+      FARFIELD_UNROLL
+      for (int t = 0; t < group_targets; ++t)
+        inverse[t] = InverseSqrt<Grade>::refine(squares[pack][t], estimates[pack][t]);
+      terms.add((first + pack) * lanes<Real>, inverse);
+    }
+  }
+  terms.finish();
+  return distances.close;
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -52,14 +52,14 @@ void count_pairs(Device& device, const Work& work, int64_t* totals) {
   device.scan("count pairs", work.items, pairs_of, totals, Weight::heavy);
 }
 
-template <class Pair, class Real, class Work, class Charge, class Result>
-void sum_pairs_in(Device& device, const Work& work, const PairArrays<Charge, Result>& arrays,
-                  Accuracy accuracy) {
+template <class Real, class Work>
+void sum_with(Device& device, const Work& work, const TileLoops<Real>& loops) {
   Workers& workers = device.workers();
+  const bool mutual = work.mutual && loops.terms[1] != nullptr;
   const int count = work.items.end();
-  const int parts = std::min(count, work.mutual ? workers.count() : 64 * workers.count());
+  const int parts = std::min(count, mutual ? workers.count() : 64 * workers.count());
   int64_t* totals = nullptr;
-  if (work.mutual && parts > 1) {
+  if (mutual && parts > 1) {
     totals = device.pair_totals.reserve(device, count + 1);
     count_pairs(device, work, totals);
   }
@@ -67,14 +67,16 @@ void sum_pairs_in(Device& device, const Work& work, const PairArrays<Charge, Res
     if (totals == nullptr || part == parts) return part_of(count, part, parts).begin;
     return static_cast<int>(std::lower_bound(totals, totals + count, totals[count] / parts * part) - totals);
   };
+  const int rows = work.sets * (loops.inputs + loops.outputs);
+  auto* rooms = device.scratch<typename BlockSummer<Real>::Row>(workers.team_size() * rows);
   workers.run(parts, [&](int part, int worker) {
     const Run items{first_item(part), first_item(part + 1)};
     if (items.size() == 0) return;
     Run owned;
-    if (work.mutual) {
+    if (mutual) {
       owned = {work.block(items.begin, 0).targets.begin, work.block(items.end - 1, 0).targets.end};
     }
-    BlockSummer<Pair, Real, Charge, Result> summer(arrays, accuracy, owned.end, workers, worker);
+    BlockSummer<Real> summer(work, loops, rooms + worker * rows, owned.end, workers, worker);
     for (int item = items.begin; item < items.end && !summer.stopped(); ++item) {
       sum_item(summer, work, item, owned);
     }
@@ -84,7 +86,7 @@ void sum_pairs_in(Device& device, const Work& work, const PairArrays<Charge, Res
 /// Adds `Pair` over all the work's pairs, in precision `Real`, which is the one that `accuracy` names.
 template <class Pair, class Real, class Work>
 void sum_pairs(Device& device, const char* /*name*/, const Work& work, Accuracy accuracy) {
-  sum_pairs_in<Pair, Real>(device, work, work, accuracy);
+  sum_with(device, work, tile_loops_for<Pair, Real>(accuracy));
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -42,7 +42,7 @@ class PatchMultiplier {
   static constexpr int patch_rows = sizeof(Real) == 4 ? 96 : 192;
 
   static int64_t room_size(const TableView<Real>& table) {
-    return 8 * variant_stride + table.sign_stride +
+    return 8 * variant_stride + table.input_length +
            round_up<int64_t>((patch_rows + 1) * table.column_count, row_alignment);
   }
 
@@ -51,7 +51,7 @@ class PatchMultiplier {
       : table_(work.table),
         mixed_(room),
         zeros_(room + 8 * variant_stride),
-        sums_(zeros_ + table_.sign_stride) {
+        sums_(zeros_ + table_.input_length) {
     for (int group = 0; group < groups.size(); ++group) {
       for (int cell = 0; cell < table_.cells; ++cell) {
         const int source = work.source(groups.begin + group, cell);
@@ -88,7 +88,7 @@ class PatchMultiplier {
       for (int row = rows_in_[octant].begin; row < rows_in_[octant].end; ++row) {
         const Real* sums = sums_ + row * table_.column_count;
         Real* __restrict outputs = targets_[row].outputs;
-        const Real* signs = table_.signs + octant * table_.sign_stride;
+        const Real* signs = table_.output_signs + octant * table_.output_count;
         for (int output = 0; output < table_.output_count; ++output)
           outputs[output] += signs[output] * sums[table_.column_of[output]];
       }
@@ -118,7 +118,7 @@ class PatchMultiplier {
     for (int octant = 0; octant < table_.octants; ++octant) {
       const Real* signs[Images];
       for (int image = 0; image < Images; ++image) {
-        signs[image] = table_.signs + (term.reflections[image] ^ octant) * table_.sign_stride;
+        signs[image] = table_.input_signs + (term.reflections[image] ^ octant) * table_.input_length;
       }
       for (int row = rows_in_[octant].begin, end = rows_in_[octant].end; row < end; ++row) {
         const Real* from[Images];

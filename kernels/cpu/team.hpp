@@ -55,7 +55,8 @@ class Team {
     }
   }
 
-  /// Sums over the team's points go into a row of zeros: start, any number of adds, finish.
+  /// Sums over the team's points go into a row of zeros: start, any number of adds, finish. A team that
+  /// only keeps others company has no row.
   FARFIELD_INLINE void start_row(Real* /*row*/, int length) const { std::fill_n(sums_, length, Values{}); }
   FARFIELD_INLINE void add_to_row(Real* /*row*/, int index, Values value) const { sums_[index] += value; }
   FARFIELD_INLINE void finish_row(Real* row, int length) const {

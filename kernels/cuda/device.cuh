@@ -71,7 +71,7 @@ class Device : public Ledger {
     if (blocks.x == 0 || blocks.y == 0) return;
     std::uint64_t* start_time =
         mailbox_.wants_time() ? workspace()->readings + mailbox_.take_reading() : nullptr;
-    queue_.add(name, blocks, Stamped<Task>{task, start_time});
+    queue_.add(name, blocks, Stamped<Task>{task, start_time, gate_});
     busy_ = true;
   }
 
@@ -157,7 +157,10 @@ class Device : public Ledger {
 
   void flush() { queue_.submit(stream_); }
 
+  void gate_on(const int* flag) { gate_ = flag; }
+
   void wait() {
+    gate_ = nullptr;
     if (busy_ ? !mailbox_.is_empty() : mailbox_.wants_records()) {
       launch("post", mailbox_.letters(), mailbox_.post(workspace()->readings));
     }
@@ -207,6 +210,7 @@ class Device : public Ledger {
 
   /// The caller's arrays must not be in use once a call has ended.
   void abandon() {
+    gate_ = nullptr;
     queue_.drop();
     mailbox_.drop();
     if (cudaStreamSynchronize(stream_) != cudaSuccess) cudaGetLastError();
@@ -225,6 +229,7 @@ class Device : public Ledger {
   Handle<cudaStream_t, cudaStreamDestroy> own_stream_;
   cudaStream_t stream_ = nullptr;
   bool busy_ = false;  ///< Something has been asked of the stream since it was last waited for.
+  const int* gate_ = nullptr;
   LaunchQueue queue_;
   Mailbox mailbox_;
   HostCopies host_copies_;

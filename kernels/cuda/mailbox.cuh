@@ -15,7 +15,7 @@ namespace farfield::FARFIELD_BACKEND {
 /// A block for each letter.
 struct Post : TaskShape {
   static constexpr int threads = 256;
-  static constexpr int most_letters = 8;
+  static constexpr int most_letters = 10;
 
   struct Letter {
     const int* record;

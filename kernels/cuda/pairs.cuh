@@ -61,8 +61,11 @@ FARFIELD_INLINE int item_with(const int* bookmarks, int count, int share) {
 template <class Pair, class Real, class Work>
 struct SumPairs : TaskShape {
   static constexpr int warps = threads / warp_size;
-  static constexpr int blocks = tiles.pair_blocks - (sizeof(Real) == sizeof(float) && !before_hopper ? 0 : 1);
-  using Tiles = SourceTile<Real>[warps];
+  using Tile = SourceTile<Pair, Real>;
+  using Tiles = Tile[warps];
+  static constexpr int blocks =
+      !Tile::light ? (Pair::outputs <= 4 ? 3 : 2)
+                   : tiles.pair_blocks - (sizeof(Real) == sizeof(float) && !before_hopper ? 0 : 1);
   static constexpr std::size_t shared_bytes = sizeof(Tiles);
 
   Work work;
@@ -70,7 +73,7 @@ struct SumPairs : TaskShape {
   int* next_share;
 
   FARFIELD_INLINE void operator()() const {
-    SourceTile<Real>& tile = shared_memory<Tiles>()[warp_in_block()];
+    Tile& tile = shared_memory<Tiles>()[warp_in_block()];
     const int items = work.items.end();
     const int shares = bookmarks != nullptr ? bookmarks[items] : items;
     for (;;) {
@@ -87,7 +90,7 @@ struct SumPairs : TaskShape {
   }
 
  private:
-  FARFIELD_INLINE void sum_share(SourceTile<Real>& tile, int item, int share, int shares) const {
+  FARFIELD_INLINE void sum_share(Tile& tile, int item, int share, int shares) const {
     for (int part = 0, parts = work.parts(item); part < parts; ++part) {
       __syncwarp();
       if (lane_in_warp() == 0) tile.block = work.block(item, part);
@@ -96,14 +99,14 @@ struct SumPairs : TaskShape {
           shares == 1 ? tile.block.targets.size() : divide_up(tile.block.targets.size(), shares);
       const int begin = tile.block.targets.begin + share * length;
       const int end = std::min(begin + length, tile.block.targets.end);
-      constexpr int most = warp_size * lane_targets<Real>;
+      constexpr int most = warp_size * Tile::lane_targets;
       for (int first = begin; first < end; first += most) sum_at(tile, {first, std::min(first + most, end)});
     }
   }
 
-  FARFIELD_INLINE void sum_at(SourceTile<Real>& tile, Run targets) const {
+  FARFIELD_INLINE void sum_at(Tile& tile, Run targets) const {
     WarpTargets<Pair, Real, Work> mine(work, tile, targets);
-    const int room = small_quotient(tile_sources<Real>, mine.stride()) * mine.stride();
+    const int room = small_quotient(Tile::capacity, mine.stride()) * mine.stride();
     for (int64_t run = tile.block.first_run; run < tile.block.last_run; run += warp_size) {
       const RunStream stream(work, tile.block, run);
       for (int first = 0; first < stream.length(); first += room) {
@@ -116,19 +119,36 @@ struct SumPairs : TaskShape {
   }
 };
 
+/// From `first_set` on, as many sets at once as `Pair` takes, while there are that many. Returns the next
+/// set.
+template <class Pair, class Real, class Work>
+int launch_sets(Device& device, const char* name, const Work& work, const int* bookmarks, int first_set) {
+  using Task = SumPairs<Pair, Real, Work>;
+  int blocks = Task::blocks * device.multiprocessors();
+  if (work.is_even()) blocks = std::min(blocks, divide_up(work.items.limit, Task::warps));
+  for (; first_set + Pair::sets <= work.sets; first_set += Pair::sets) {
+    Work own = work;
+    own.strengths += work.strength_stride * first_set * Pair::inputs / Pair::sets;
+    own.field += work.field_stride * first_set * Pair::outputs / Pair::sets;
+    device.launch(name, blocks, Task{{}, own, bookmarks, device.counter()});
+  }
+  return first_set;
+}
+
 /// The hardware's `1 / sqrt` is good to rounding at any distance, so only the precision matters here.
 template <class Pair, class Real, class Work>
 void sum_pairs(Device& device, const char* name, const Work& work, Accuracy /*accuracy*/) {
-  using Task = SumPairs<Pair, Real, Work>;
   int* bookmarks = nullptr;
-  int blocks = Task::blocks * device.multiprocessors();
-  if constexpr (Work::even) {
-    blocks = std::min(blocks, divide_up(work.items.limit, Task::warps));
-  } else {
+  if (!work.is_even()) {
     bookmarks = device.pair_shares.reserve(device, work.items.limit + 1);
     device.scan("share pairs", work.items, SharesOf<Work>{work}, bookmarks);
   }
-  device.launch(name, blocks, Task{{}, work, bookmarks, device.counter()});
+  int set = 0;
+  // With more rows than these, the terms cost more than the factors that the sets would share.
+  if constexpr (Pair::derivatives == 0) {
+    set = launch_sets<typename Pair::template InSets<4>, Real>(device, name, work, bookmarks, set);
+  }
+  launch_sets<Pair, Real>(device, name, work, bookmarks, set);
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

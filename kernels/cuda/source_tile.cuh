@@ -4,40 +4,42 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/close_pair.hpp"
 #include "kernels/cuda/threads.cuh"
 #include "kernels/cuda/tiles.cuh"
-#include "kernels/pair_work.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
-
-/// The most targets in a lane.
-template <class Real>
-inline constexpr int lane_targets = tiles.pair_targets * int{sizeof(float)} / int{sizeof(Real)};
-
-template <class Real>
-inline constexpr int tile_sources =
-    std::max(tiles.pair_sources * int{sizeof(float)} / int{sizeof(Real)}, 128);
 
 /// Beyond any point, with a square that is still finite.
 template <class Real>
 inline constexpr auto far_away = static_cast<Real>(sizeof(Real) == sizeof(float) ? 1e18 : 1e150);
 
-/// In the block's frame, and read in one instruction.
-template <class Real>
-struct alignas(16) StagedSource {
-  Real position[3];
-  Real charge;
-};
-
-template <class Real>
+template <class Pair, class Real>
 struct SourceTile {
+  /// In the block's frame. With a charge alone, it is read in one instruction.
+  struct alignas(16) Source {
+    Real position[3];
+    Real strengths[Pair::inputs];
+  };
+
+  static constexpr bool light = Pair::plain && Pair::inputs == 1;
+  static constexpr int words = sizeof(Real) / sizeof(float);
+  /// The most targets in a lane, and the sources that it takes at once. Longer formulas leave fewer
+  /// registers.
+  static constexpr int lane_targets =
+      light ? tiles.pair_targets / words : std::clamp(16 / (words * Pair::outputs), 1, 4 / words);
+  static constexpr int group = light ? 4 / words : Pair::inputs * words <= 2 && Pair::derivatives < 2 ? 2 : 1;
+  static constexpr int capacity = light                  ? std::max(tiles.pair_sources / words, 128)
+                                  : sizeof(Source) <= 48 ? 128
+                                                         : 64;
+
   PairBlock block;  ///< Here it takes no registers from the pair loop.
   union {
-    StagedSource<Real> sources[tile_sources<Real>];
+    Source sources[capacity];
     /// Once the sources are spent. The odd length puts a lane's sums in different banks.
-    Real sums[4 * lane_targets<Real>][warp_size + 1];
+    Real sums[Pair::outputs * lane_targets][warp_size + 1];
   };
-  int index[tile_sources<Real>];
+  int index[capacity];
 };
 
 /// Up to 32 runs laid end to end, of which each lane holds one. None is empty.
@@ -86,28 +88,32 @@ struct Nearby {
 };
 
 /// Fills the tile from the stream's `places`, and the rest of its `slots` with sources that add nothing.
-template <class Real, class Work>
-FARFIELD_INLINE Nearby stage_sources(SourceTile<Real>& tile, const Work& work, const RunStream& stream,
+template <class Pair, class Real, class Work>
+FARFIELD_INLINE Nearby stage_sources(SourceTile<Pair, Real>& tile, const Work& work, const RunStream& stream,
                                      Run places, int slots) {
-  constexpr int together = sizeof(Real) == sizeof(float) ? 2 : 1;  // Loads in flight, against registers.
-  static_assert(tile_sources<Real> <= 32 * Nearby::stretch);
+  using Tile = SourceTile<Pair, Real>;
+  constexpr int together =
+      sizeof(typename Tile::Source) == 16 ? 2 : 1;  // Loads in flight, against registers.
+  static_assert(Tile::capacity <= 32 * Nearby::stretch);
   const Frame& frame = tile.block.source_frame;
   // The margin is for the rounding of both positions.
   const auto reach =
       static_cast<Real>(work.close_distance > 0 ? 1.001 * (work.target_reach + work.close_distance) : 0);
   unsigned nearby = 0;
-  const auto* charges = work.charges + tile.block.charge_shift;
+  const double* strengths = work.strengths + tile.block.strength_shift;
   for (int first = 0; first < places.size(); first += together * warp_size) {
     int source[together];
     double position[together][3];
-    double charge[together];
+    double given[together][Pair::inputs];
     FARFIELD_UNROLL
     for (int step = 0; step < together; ++step) {
       source[step] = stream.source_at(places.begin + first + step * warp_size);
       if (first + step * warp_size + lane_in_warp() >= places.size()) continue;
       FARFIELD_UNROLL
       for (int axis = 0; axis < 3; ++axis) position[step][axis] = work.sources.axis[axis][source[step]];
-      charge[step] = charges[source[step]];
+      FARFIELD_UNROLL
+      for (int row = 0; row < Pair::inputs; ++row)
+        given[step][row] = strengths[row * work.strength_stride + source[step]];
     }
     FARFIELD_UNROLL
     for (int step = 0; step < together; ++step) {
@@ -118,13 +124,18 @@ FARFIELD_INLINE Nearby stage_sources(SourceTile<Real>& tile, const Work& work, c
       const auto z = static_cast<Real>(frame.along(2)(position[step][2]));
       if (std::fabs(x) < reach && std::fabs(y) < reach && std::fabs(z) < reach)
         nearby |= 1U << slot / Nearby::stretch;
-      tile.sources[slot] = {{x, y, z}, static_cast<Real>(charge[step])};
+      typename Tile::Source staged{{x, y, z}, {}};
+      FARFIELD_UNROLL
+      for (int row = 0; row < Pair::inputs; ++row)
+        staged.strengths[row] =
+            static_cast<Real>(given[step][row] * tile.block.input_gain(row % Pair::channel_inputs));
+      tile.sources[slot] = staged;
       tile.index[slot] = source[step];
     }
   }
   FARFIELD_ROLLED
   for (int slot = places.size() + lane_in_warp(); slot < slots; slot += warp_size) {
-    tile.sources[slot] = {{far_away<Real>, far_away<Real>, far_away<Real>}, 0};
+    tile.sources[slot] = {{far_away<Real>, far_away<Real>, far_away<Real>}, {}};
   }
   __syncwarp();
   return {__reduce_or_sync(whole_warp, nearby)};

@@ -38,7 +38,7 @@ class Team {
     for (int output = 0; output < Outputs; ++output) data[output * stride] = sums[output];
   }
 
-  FARFIELD_INLINE void start_row(Real* /*row*/, int /*length*/) {}
+  FARFIELD_INLINE void start_row(Real* row, int /*length*/) { writes_ = writes_ && row != nullptr; }
 
   /// Each lane in turn keeps a sum, so that the team waits for memory once for all of them.
   FARFIELD_INLINE void add_to_row(Real* row, int index, Values value) {

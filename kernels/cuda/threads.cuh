@@ -72,6 +72,7 @@ template <class Task>
 struct Stamped {
   Task task;
   std::uint64_t* start_time;  ///< Null, unless a phase starts here. An event would cost a node in the graph.
+  const int* gate;            ///< Unless it is null, the task runs only if this is not 0.
 };
 
 template <class Task>
@@ -80,6 +81,7 @@ __global__ void __launch_bounds__(Task::threads, Task::blocks)
   if (launch.start_time != nullptr && thread_in_grid() == 0 && blockIdx.y == 0) {
     *launch.start_time = nanoseconds_now();
   }
+  if (launch.gate != nullptr && *launch.gate == 0) return;
   launch.task();
 }
 

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <type_traits>
 
 #include "kernels/cuda/source_tile.cuh"
 
@@ -41,12 +40,14 @@ FARFIELD_INLINE Real squared_length(const Real (&apart)[3]) {
 template <class Pair, class Real, class Work>
 class WarpTargets {
  public:
-  static constexpr int most = lane_targets<Real>;
-  static constexpr int group = 16 / sizeof(Real);
-  static_assert(tile_sources<Real> >= warp_size * most);
+  using Tile = SourceTile<Pair, Real>;
+  using Source = typename Tile::Source;
+  static constexpr int most = Tile::lane_targets;
+  static constexpr int group = Tile::group;
+  static_assert(Tile::capacity >= warp_size * std::max(most, group));
 
-  FARFIELD_INLINE WarpTargets(const Work& work, SourceTile<Real>& tile, Run targets)
-      : work_(work), tile_(tile), targets_(targets) {
+  FARFIELD_INLINE WarpTargets(const Work& work, Tile& tile, Run targets)
+      : work_(work), tile_(tile), targets_(targets), wave_(wave_in<Real>()) {
     slices_ = small_quotient(warp_size, divide_up(targets.size(), most));
     columns_ = small_quotient(warp_size, slices_);
     rows_ = small_quotient(targets.size() + columns_ - 1, columns_);
@@ -59,8 +60,7 @@ class WarpTargets {
     const Frame& frame = tile.block.target_frame;
     FARFIELD_ROLLED
     for (int place = lane_in_warp(); place < rows_ * columns_; place += warp_size) {
-      StagedSource<Real> target{{-far_away<Real>, -far_away<Real>, -far_away<Real>},
-                                0};  // Close to no source.
+      Source target{{-far_away<Real>, -far_away<Real>, -far_away<Real>}, {}};  // Close to no source.
       FARFIELD_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         if (place >= targets.size()) break;
@@ -72,7 +72,7 @@ class WarpTargets {
     __syncwarp();
     FARFIELD_UNROLL
     for (int row = 0; row < most; ++row) {
-      const StagedSource<Real> target = tile.sources[std::min(row, rows_ - 1) * columns_ + column];
+      const Source target = tile.sources[std::min(row, rows_ - 1) * columns_ + column];
       FARFIELD_UNROLL
       for (int axis = 0; axis < 3; ++axis) position_[row][axis] = target.position[axis];
     }
@@ -134,9 +134,15 @@ class WarpTargets {
   /// Where a lane left out close pairs: a bit for each row, and the first and last group.
   struct Doubts {
     unsigned rows = 0;
-    int first_slot = tile_sources<Real>;
+    int first_slot = Tile::capacity;
     int last_slot = 0;
   };
+
+  template <class Number>
+  [[nodiscard]] FARFIELD_INLINE Wave<Number> wave_in() const {
+    return Pair::Kernel::scale_free ? Wave<Number>{}
+                                    : Wave<Number>::of(work_.wavenumber * (1 / tile_.block.zoom));
+  }
 
   /// A lane past the last slice repeats it.
   [[nodiscard]] FARFIELD_INLINE bool idles() const { return lane_in_warp() >= slices_ * columns_; }
@@ -145,7 +151,7 @@ class WarpTargets {
   /// itself.
   template <bool Careful>
   FARFIELD_INLINE unsigned add_group(int slot, Real close2) {
-    StagedSource<Real> sources[group];
+    Source sources[group];
     FARFIELD_UNROLL
     for (int step = 0; step < group; ++step) sources[step] = tile_.sources[slot + step];
     unsigned doubts = 0;
@@ -179,8 +185,10 @@ class WarpTargets {
       }
       FARFIELD_UNROLL
       for (int step = 0; step < group; ++step) {
-        Pair::add(sum_[row], apart[step][0], apart[step][1], apart[step][2], inverse[step],
-                  sources[step].charge);
+        constexpr Accuracy grade = sizeof(Real) == sizeof(float) ? Accuracy::single : Accuracy::full;
+        using Own = Factors<typename Pair::Kernel, Pair::derivatives, Real>;
+        Pair::add(sum_[row], apart[step], Own::template at<grade>(wave_, distance2[step], inverse[step]),
+                  inverse[step], sources[step].strengths);
       }
     }
     return doubts;
@@ -217,31 +225,35 @@ class WarpTargets {
       if (squared_length(apart) < close2) {
         const ExactSeparation exact = exact_separation(work_.targets, target, work_.sources,
                                                        tile_.index[slot], block.target_frame.scale);
-        const double charge = work_.charges[tile_.index[slot] + block.charge_shift];
-        Pair::add(total, exact.dx, exact.dy, exact.dz, exact.inverse_distance, charge);
+        double given[Pair::inputs];
+        FARFIELD_UNROLL
+        for (int row = 0; row < Pair::inputs; ++row) {
+          given[row] =
+              work_.strengths[row * work_.strength_stride + block.strength_shift + tile_.index[slot]] *
+              block.input_gain(row % Pair::channel_inputs);
+        }
+        add_exactly<Pair>(exact, wave_in<double>(), given, total);
       }
       if (slot % group == group - 1) slot += stride() - group;
     }
   }
 
   FARFIELD_INLINE void add_to_result(int target, const double (&total)[outputs]) const {
-    auto* results = work_.field + tile_.block.field_shift + target;
-    using Result = std::remove_pointer_t<decltype(results)>;
-    Result sums[outputs];
+    double* results = work_.field + tile_.block.field_shift + target;
+    double sums[outputs];
     FARFIELD_UNROLL
     for (int output = 0; output < outputs; ++output) sums[output] = results[output * work_.field_stride];
     FARFIELD_UNROLL
-    for (int output = 0; output < outputs; ++output) {
-      const double gain = integer_power(tile_.block.gain, Pair::length_power(output));
-      sums[output] += static_cast<Result>(total[output] * gain);
-    }
+    for (int output = 0; output < outputs; ++output)
+      sums[output] += total[output] * output_gain(tile_.block.gain, output % Pair::channel_outputs);
     FARFIELD_UNROLL
     for (int output = 0; output < outputs; ++output) results[output * work_.field_stride] = sums[output];
   }
 
   const Work& work_;
-  SourceTile<Real>& tile_;
+  Tile& tile_;
   Run targets_;
+  Wave<Real> wave_;
   int slices_;
   int columns_;
   int rows_;  ///< Targets in each lane.

@@ -101,9 +101,7 @@ class BoundPlan {
       for_each_sum(charges, [&](int set, int part) {
         const Packed potentials = potential.pack(set, part);
         const Packed gradients = gradient ? gradient->pack(set, part) : Packed{};
-        const struct {
-          Numbers potential, gradient;
-        } field{potentials.numbers, gradients.numbers};
+        const FieldNumbers field{potentials.numbers, gradients.numbers};
         worst = std::max(worst, plan_.check(field, charges.pack(set, part).numbers, samples));
       });
     });
@@ -171,8 +169,8 @@ void bind_plan(nb::module_& module) {
       .def("__init__",
            [](BoundPlan* self, bool gradient, double tolerance, const std::string& method,
               const std::string& device, int threads) {
-             new (self)
-                 BoundPlan(Plan(Laplace{}, {gradient, tolerance, method, device, threads, handle_signals}));
+             new (self) BoundPlan(
+                 Plan(Laplace{}, {gradient, false, tolerance, method, device, threads, handle_signals}));
            })
       .def("set_points", &BoundPlan::set_points, "sources"_a, "targets"_a.none())
       .def("evaluate", &BoundPlan::evaluate, "charges"_a, "potential"_a, "gradient"_a.none())

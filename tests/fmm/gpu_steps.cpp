@@ -68,6 +68,42 @@ TEST_CASE("in a replayed step, bad points leave the earlier ones, and bad charge
   }
 }
 
+TEST_CASE("a step in one call gives the bits of two, whether or not the tree is like the last" *
+          without_gpu()) {
+  Problem problem = problem_on("plummer", count);
+  const Resident resident(problem);
+  Plan plan = warm_plan(resident);
+  const auto step = [&] {
+    resident.assign(problem);
+    plan.step(resident.sources.span(), resident.charges.span(), resident.field());
+  };
+  const auto check_step = [&] {
+    step();
+    CHECK(has_bits_of_new_plan(resident, problem));
+  };
+  for (const double stretch : {1.0, 1.0001, 1.3, 64.0}) {
+    for (Point& point : problem.sources) point[1] *= stretch;
+    check_step();
+  }
+  problem.charges[7] *= 1e-40;
+  check_step();
+  for (const char* distribution : {"copies", "nested", "cube"}) {
+    problem = problem_on(distribution, count);
+    check_step();
+  }
+
+  const Problem good = problem;
+  problem.sources[41][2] = not_a_number;
+  CHECK_THROWS_WITH(step(), "sources[41] is NaN");
+  CHECK(has_bits_of_new_plan(resident, good));
+  plan.evaluate(resident.charges.span(), resident.field());
+  CHECK(has_bits_of_new_plan(resident, good));
+  problem = good;
+  problem.charges[5] = HUGE_VAL;
+  CHECK_THROWS_WITH(step(), "charges[5] is infinite");
+  CHECK(has_bits_of_new_plan(resident, good));
+}
+
 TEST_CASE("a replayed step may write its potential over its charges" * without_gpu()) {
   Problem problem = problem_on("copies", count);
   problem.charges[3] = 1e4;  // So that the guard has doubts, and reads the charges again.
@@ -106,6 +142,28 @@ TEST_CASE(
     CHECK(counted.ranges == std::set<std::string>{"farfield evaluate", "farfield set_points", "graph"});
     CHECK(has_bits_of_new_plan(resident, problem));
   }
+}
+
+TEST_CASE("a repeated step in one call is two graphs and a sort, with one wait, and no copy or allocation") {
+  Problem problem = problem_on("cube", 3000, false);
+  for (Point& point : problem.sources) point[2] += 1000;
+  const Resident resident(problem);
+  Plan plan = warm_plan(resident);
+  bench::Random random(1);
+  for (int step = 0; step < 3; ++step) {
+    for (Point& point : problem.sources) point[2] += 1e-5 * random.uniform();
+    resident.assign(problem);
+    emulator::reset_counters();
+    plan.step(resident.sources.span(), resident.charges.span(), resident.field());
+  }
+  const emulator::Counters counted = emulator::counters();
+  CHECK(counted.synchronisations == 1);
+  CHECK(counted.graphs.launches == 2);
+  CHECK(counted.graphs.made + counted.graphs.nodes_updated == 0);
+  CHECK(counted.launches == 1);
+  CHECK(counted.allocations == 0);
+  CHECK(counted.host_to_device.count + counted.device_to_host.count == 0);
+  CHECK(has_bits_of_new_plan(resident, problem));
 }
 
 TEST_CASE("a failed launch is an exception that names the call, and the plan works afterwards") {

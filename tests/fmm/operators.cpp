@@ -27,7 +27,8 @@ Row translate(const Operators<double>& operators, Translation translation, const
     for (std::size_t index = 0; index < table.columns.size() && image < term.images; ++index) {
       const auto [output, parity] = table.columns[index];
       const Strip& strip = strips[index / shape.strip_width];
-      const double* signs = &operators.signs[(term.reflections[image] ^ octant) * operators.signs.size() / 8];
+      const double* signs =
+          &table.input_signs[(term.reflections[image] ^ octant) * table.input_signs.size() / 8];
       const int sign =
           reflection_sign(strip.variant, static_cast<int>(image)) * reflection_sign(parity, octant);
       for (int row = strip.first_row; row < strip.first_row + strip.rows && output >= 0; ++row) {
@@ -45,9 +46,10 @@ Row translate(const Operators<double>& operators, Translation translation, const
 Row basis_at(const Operators<double>& operators, const Point& point) {
   Row harmonics(host::harmonic_count(operators.degree));
   const double position[3][1] = {{point[0]}, {point[1]}, {point[2]}};
-  host::SolidHarmonics<double>{operators.degree, operators.recurrence.data()}.moments(
-      position, {1.0}, [&](int index, double value) { harmonics[index] = value; });
-  return translate(operators, harmonics_to_multipole, harmonics);
+  const std::vector<double> recurrence = host::harmonic_recurrence<double>(operators.degree);
+  host::SolidHarmonics<double>{operators.degree, recurrence.data()}.moments(
+      position, {{1.0}}, [&](int /*row*/, int index, double value) { harmonics[index] = value; });
+  return translate(operators, from_moments, harmonics);
 }
 
 Point in_box(bench::Random& random) {
@@ -58,7 +60,8 @@ TEST_CASE("M2L gives the kernel at every offset, ever better with the degree") {
   for (const int degree :
        emulated ? std::vector{2, 6, 13} : std::vector{2, 3, 6, 10, 13, 18, 22, 26, 30, max_degree}) {
     CAPTURE(degree);
-    const auto& operators = laplace_operators<double>(degree, shape, {.threads = 2});
+    const auto& operators =
+        *shared_operators<double>({.degree = degree, .shape = shape}, nullptr, {.threads = 2});
     bench::Random random(degree);
     double squares = 0;
     for (int index = 0; index < 343; ++index) {
@@ -82,7 +85,7 @@ TEST_CASE("M2L gives the kernel at every offset, ever better with the degree") {
 }
 
 TEST_CASE("M2M moves a charge's expansion from any child to its parent exactly") {
-  const auto& operators = laplace_operators<double>(10, shape, {});
+  const auto& operators = *shared_operators<double>({.degree = 10, .shape = shape}, nullptr, {});
   bench::Random random(1);
   for (int octant = 0; octant < 8; ++octant) {
     const Point in_child = in_box(random);

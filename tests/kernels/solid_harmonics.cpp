@@ -10,13 +10,13 @@ namespace farfield::host {
 namespace {
 
 constexpr int degree = 7;
-const std::vector<double> recurrence = harmonic_recurrence(degree);
+const std::vector<double> recurrence = harmonic_recurrence<double>(degree);
 const SolidHarmonics<double> harmonics{degree, recurrence.data()};
 
 std::vector<double> values_at(const bench::Point& point) {
   std::vector<double> values(harmonic_count(degree));
   const double position[3][1] = {{point[0]}, {point[1]}, {point[2]}};
-  harmonics.moments(position, {1.0}, [&](int index, double value) { values[index] = value; });
+  harmonics.moments(position, {{1.0}}, [&](int /*row*/, int index, double value) { values[index] = value; });
   return values;
 }
 
@@ -42,7 +42,7 @@ TEST_CASE(
       std::vector<double> coefficients(harmonic_count(degree));
       coefficients[index] = 1;
       double field[4];
-      harmonics.series(coefficients.data(), point[0], point[1], point[2], field);
+      harmonics.series_and_gradient(coefficients.data(), point[0], point[1], point[2], field);
       CHECK(field[0] == doctest::Approx(values_at(point)[index]).epsilon(1e-13));
       double laplacian = 0;
       for (int axis = 0; axis < 3; ++axis) {

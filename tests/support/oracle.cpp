@@ -5,77 +5,132 @@
 #include <numbers>
 
 namespace farfield::testing {
+namespace {
 
 // Long doubles have the range for any square of a double, and the bits for a tolerance of 1e-12.
 using Wide = long double;
+using WideComplex = std::complex<Wide>;
 
-Oracle::Oracle(const Problem& problem, std::size_t most) {
+/// The kernel is `exp(rate r) / (4 pi r)`.
+WideComplex rate_of(const Kernel& kernel) {
+  if (const auto* waves = std::get_if<Helmholtz>(&kernel)) return {-waves->k.imag(), waves->k.real()};
+  const auto* screened = std::get_if<Yukawa>(&kernel);
+  return screened != nullptr ? -screened->kappa : 0;
+}
+
+/// Sums at one target, in real or complex numbers.
+template <class T>
+struct Sums {
+  T field[13] = {};
+  Wide squares[3] = {};
+  Wide sizes[3] = {};
+
+  /// `d` leads from the source to the target.
+  void add(T rate, const Wide (&d)[3], T charge, const T* dipole, int quantities) {
+    const Wide r2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+    if (r2 == 0) return;
+    const Wide r = std::sqrt(r2);
+    const T z = rate * r;
+    // The kernel, and its derivatives by `r^2 / 2`.
+    const T g0 = (rate == T{} ? T{1} : std::exp(z)) * (std::numbers::inv_pi_v<Wide> / 4 / r);
+    const T g1 = g0 * (z - 1.0L) / r2;
+    const bool higher = quantities == 3 || dipole != nullptr;
+    const T g2 = higher ? g0 * ((z - 3.0L) * z + 3.0L) / (r2 * r2) : T{};
+    const T g3 = higher ? g0 * (((z - 6.0L) * z + 15.0L) * z - 15.0L) / (r2 * r2 * r2) : T{};
+    const auto p = [&](int axis) { return dipole != nullptr ? dipole[axis] : T{}; };
+    const T along = dipole != nullptr ? p(0) * d[0] + p(1) * d[1] + p(2) * d[2] : T{};
+    field[0] += charge * g0 - along * g1;
+    const T first = charge * g1 - along * g2;
+    for (int i = 0; i < 3; ++i) {
+      field[1 + i] += first * d[i];
+      if (dipole != nullptr) field[1 + i] -= p(i) * g1;
+      for (int j = 0; j < 3 && quantities == 3; ++j) {
+        field[4 + 3 * i + j] += (charge * g2 - along * g3) * d[i] * d[j] - (p(i) * d[j] + p(j) * d[i]) * g2 +
+                                (i == j ? first : T{});
+      }
+    }
+    // The squared norms of the derivatives, from their entries along and across `d`.
+    const auto norm = [](T value) {
+      return std::real(value) * std::real(value) + std::imag(value) * std::imag(value);
+    };
+    const Wide norms[] = {norm(g0), norm(g1) * r2, higher ? 2 * norm(g1) + norm(g1 + g2 * r2) : 0,
+                          higher ? r2 * (6 * norm(g2) + norm(3.0L * g2 + g3 * r2)) : 0};
+    for (int k = 0; k < quantities; ++k) {
+      squares[k] += norm(charge) * norms[k];
+      if (dipole != nullptr) squares[k] += (norm(p(0)) + norm(p(1)) + norm(p(2))) * norms[k + 1] / 3;
+      sizes[k] += std::sqrt(norms[k]);
+    }
+  }
+};
+
+}  // namespace
+
+Oracle::Oracle(const Problem& problem, std::size_t most, bool hessian) {
   const Points& targets = problem.targets ? *problem.targets : problem.sources;
   const std::size_t count = std::min(most, targets.size());
-  Wide mean = 0;
-  for (const double charge : problem.charges) mean += charge / static_cast<Wide>(problem.charges.size());
+  std::vector<WideComplex> charges(problem.charges.begin(), problem.charges.end());
+  if (!problem.complex_charges.empty())
+    charges.assign(problem.complex_charges.begin(), problem.complex_charges.end());
+  charges.resize(problem.sources.size());
+  const std::vector<WideComplex> dipoles(problem.dipoles.begin(), problem.dipoles.end());
+  WideComplex mean = 0;
+  for (const WideComplex charge : charges) mean += charge / static_cast<Wide>(charges.size());
+  const WideComplex rate = rate_of(problem.kernel);
+  const bool real = rate.imag() == 0 && problem.complex_charges.empty() && dipoles.empty();
 
+  samples_.resize(count);
+#pragma omp parallel for
   for (std::size_t index = 0; index < count; ++index) {
-    Sample sample{index * targets.size() / count, {}, {}};
-    Wide squares[2] = {};
-    Wide sizes[2] = {};
-    for (std::size_t source = 0; source < problem.sources.size(); ++source) {
-      Wide apart[3];
-      for (int axis = 0; axis < 3; ++axis) {
-        apart[axis] = Wide{targets[sample.target][axis]} - problem.sources[source][axis];
+    Sample& sample = samples_[index];
+    sample.target = index * targets.size() / count;
+    const auto sum = [&]<class T>(T its_rate, const T* its_dipoles) {
+      Sums<T> sums;
+      for (std::size_t source = 0; source < problem.sources.size(); ++source) {
+        Wide apart[3];
+        for (int axis = 0; axis < 3; ++axis)
+          apart[axis] = Wide{targets[sample.target][axis]} - problem.sources[source][axis];
+        T charge = charges[source].real();
+        if constexpr (std::is_same_v<T, WideComplex>) charge = charges[source];
+        sums.add(its_rate, apart, charge, its_dipoles != nullptr ? its_dipoles + 3 * source : nullptr,
+                 hessian ? 3 : 2);
       }
-      const Wide distance2 = apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2];
-      if (distance2 == 0) continue;
-      const Wide inverse = 1 / std::sqrt(distance2);
-      const Wide green = inverse * (std::numbers::inv_pi_v<Wide> / 4);
-      const Wide potential = problem.charges[source] * green;
-      const Wide slope = potential * inverse;
-      sample.field[0] += potential;
-      for (int axis = 0; axis < 3; ++axis) sample.field[1 + axis] -= slope * inverse * apart[axis];
-      squares[0] += potential * potential;
-      squares[1] += slope * slope;
-      sizes[0] += green;
-      sizes[1] += green * inverse;
-    }
-    for (int k = 0; k < 2; ++k) {
-      sample.uncancelled[k] = std::max(std::sqrt(squares[k]), std::fabs(mean) * sizes[k]);
-    }
-    samples_.push_back(sample);
+      std::ranges::copy(sums.field, sample.field);
+      for (int k = 0; k < 3; ++k)
+        sample.uncancelled[k] = std::max(std::sqrt(sums.squares[k]), std::abs(mean) * sums.sizes[k]);
+    };
+    real ? sum(rate.real(), static_cast<const Wide*>(nullptr))
+         : sum(rate, dipoles.empty() ? nullptr : dipoles.data());
   }
 }
 
-Errors Oracle::errors(const Field<double>& field) const {
+Errors Oracle::errors_of(const Field<Complex>& field) const {
   const auto ratio = [](Wide error2, Wide size2, Wide uncancelled2) {
     const auto value =
         static_cast<double>(error2 == 0 ? 0 : std::sqrt(error2 / std::max(size2, uncancelled2 / 100)));
     return std::isnan(value) ? HUGE_VAL : value;
   };
-  Wide totals[2][3] = {};
+  const std::vector<Complex>* found[] = {&field.potential, &field.gradient, &field.hessian};
+  Wide totals[3][3] = {};
   std::vector<double> own{0};
   for (const Sample& sample : samples_) {
-    Wide error2[2] = {};
-    Wide size2[2] = {};
-    for (int output = 0; output < (field.gradient.empty() ? 1 : 4); ++output) {
-      const Wide value =
-          output == 0 ? field.potential[sample.target] : field.gradient[3 * sample.target + output - 1];
-      error2[std::min(output, 1)] += (value - sample.field[output]) * (value - sample.field[output]);
-      size2[std::min(output, 1)] += sample.field[output] * sample.field[output];
+    for (int k = 0, first = 0, width = 1; k < 3; ++k, first += width, width *= 3) {
+      Wide error2 = 0;
+      Wide size2 = 0;
+      for (int entry = 0; entry < width && !found[k]->empty(); ++entry) {
+        error2 +=
+            std::norm(WideComplex((*found[k])[width * sample.target + entry]) - sample.field[first + entry]);
+        size2 += std::norm(sample.field[first + entry]);
+      }
+      const Wide uncancelled2 = sample.uncancelled[k] * sample.uncancelled[k];
+      totals[k][0] += error2;
+      totals[k][1] += size2;
+      totals[k][2] += uncancelled2;
+      if (k == 1) own.push_back(ratio(error2, size2, uncancelled2));
     }
-    for (int k = 0; k < 2; ++k) {
-      totals[k][0] += error2[k];
-      totals[k][1] += size2[k];
-      totals[k][2] += sample.uncancelled[k] * sample.uncancelled[k];
-    }
-    own.push_back(ratio(error2[1], size2[1], sample.uncancelled[1] * sample.uncancelled[1]));
   }
   std::ranges::sort(own);
-  return {ratio(totals[0][0], totals[0][1], totals[0][2]), ratio(totals[1][0], totals[1][1], totals[1][2]),
-          own[own.size() * 99 / 100]};
-}
-
-Errors Oracle::errors(const Field<float>& field) const {
-  return errors(Field<double>{{field.potential.begin(), field.potential.end()},
-                              {field.gradient.begin(), field.gradient.end()}});
+  const auto total = [&](int k) { return ratio(totals[k][0], totals[k][1], totals[k][2]); };
+  return {total(0), total(1), total(2), own[own.size() * 99 / 100]};
 }
 
 }  // namespace farfield::testing

@@ -35,7 +35,8 @@ TreeRequest random_request(int seed) {
   request.leaf_size = 1 + below(12);
   request.proxy_limit = below(20);
   for (int octant = 0; octant < 8; ++octant) {
-    for (const Term& term : laplace_operators<double>(2, {8, 16}, {}).tables[multipole_to_local].terms) {
+    const auto operators = shared_operators<double>({.degree = 2, .shape = {8, 16}}, nullptr, {});
+    for (const Term& term : operators->tables[multipole_to_local].terms) {
       request.far_lists.insert(request.far_lists.end(), term.cells[octant], term.cells[octant] + term.images);
     }
   }

@@ -96,8 +96,8 @@ Snapshot take_snapshot(const TreeRequest& request) {
   Buffer<Bounds> bounds;
   find_bounds(device, clouds, bounds.reserve(device, 1));
   Octree octree;
-  const Tree& tree =
-      octree.build(device, clouds, bounds.data(), {request.leaf_size, request.proxy_limit}, [] {});
+  const Tree& tree = octree.build(device, clouds, bounds.data(), {request.leaf_size, request.proxy_limit},
+                                  [](const Tree& /*tree*/, const TreeRoom& /*room*/) {});
 
   Snapshot snapshot;
   copy_boxes(device, tree, snapshot);

@@ -28,7 +28,8 @@ Row accuracy_row(const bench::Case& sum, const bench::Cloud& cloud, Plan& plan, 
   if (stats.degree > 0)
     row.count("used_degree", stats.degree).count("levels", stats.levels).count("leaves", stats.leaves);
 
-  const double error = plan.check(results, cloud.charges, sum.samples);
+  const double error =
+      plan.check(FieldNumbers{results.potential, results.gradient}, Numbers(cloud.charges), sum.samples);
   row.number("error", error);
   // A set degree promises nothing.
   if (sum.options.overrides.degree == 0) {

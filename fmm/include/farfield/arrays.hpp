@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <concepts>
 #include <cstddef>
 #include <ranges>
@@ -13,53 +14,90 @@ namespace farfield {
 template <class T>
 concept Scalar = std::same_as<T, float> || std::same_as<T, double>;
 
+/// A real or complex number in either precision.
+template <class T>
+concept Value = Scalar<T> || std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
+
 namespace detail {
 template <class Element>
-struct ScalarOf {};
-template <Scalar T>
-struct ScalarOf<T> {
+struct ValueOf {};
+template <Value T>
+struct ValueOf<T> {
   using type = T;
 };
-template <Scalar T>
-struct ScalarOf<std::array<T, 3>> {
+template <Value T>
+struct ValueOf<std::array<T, 3>> {
   using type = T;
 };
 }  // namespace detail
 
 /// The number type in a range of numbers or of `std::array<T, 3>`.
 template <class Range>
-using ScalarIn = typename detail::ScalarOf<std::ranges::range_value_t<Range>>::type;
+using ValueIn = typename detail::ValueOf<std::ranges::range_value_t<Range>>::type;
 
-/// A span, vector or array of floats or doubles, or of triples of them.
+/// Its precision: `float` or `double`.
 template <class Range>
-concept NumberRange = std::ranges::contiguous_range<Range> && requires { typename ScalarIn<Range>; };
+using ScalarIn = decltype(std::real(ValueIn<Range>{}));
+
+/// A span, vector or array of real or complex numbers, or of triples of them.
+template <class Range>
+concept NumberRange = std::ranges::contiguous_range<Range> && requires { typename ValueIn<Range>; };
 
 /// Read-only numbers in either precision. Positions are `x0, y0, z0, x1, ...`.
 struct Numbers {
   const void* data = nullptr;
-  std::size_t size = 0;  ///< In numbers: three for each position.
+  std::size_t size = 0;  ///< In numbers, real or complex: three for each position.
   bool single = false;   ///< `float` rather than `double`.
+  bool complex = false;  ///< Each is a real part, and then an imaginary one.
 
   Numbers() = default;
   template <NumberRange Range>
   Numbers(const Range& range)
       : data(std::ranges::data(range)),
-        size(std::ranges::size(range) * (Scalar<std::ranges::range_value_t<Range>> ? 1 : 3)),
-        single(std::same_as<ScalarIn<Range>, float>) {}
+        size(std::ranges::size(range) * (Value<std::ranges::range_value_t<Range>> ? 1 : 3)),
+        single(std::same_as<ScalarIn<Range>, float>),
+        complex(!Scalar<ValueIn<Range>>) {}
+
+  [[nodiscard]] std::size_t bytes() const { return size * (single ? 4 : 8) * (complex ? 2 : 1); }
 };
 
-/// Results in the caller's order of targets.
-template <Scalar T>
+/// What the sources carry: `charges`, `{charges, dipoles}` or `{{}, dipoles}`. Several sets lie end to end in
+/// each array, and in the field.
+struct Strengths {
+  Numbers charges;
+  Numbers dipoles;  ///< Three numbers for each source. A dipole `d` adds `d . grad_y G(x, y)`.
+  std::size_t sets = 1;
+
+  Strengths(Numbers given_charges, Numbers given_dipoles = {}, std::size_t given_sets = 1)
+      : charges(given_charges), dipoles(given_dipoles), sets(given_sets) {}
+  template <NumberRange Range>
+  Strengths(const Range& given_charges) : charges(given_charges) {}
+};
+
+/// Results in the caller's order of targets. Those not asked for are empty.
+template <Value T>
 struct Field {
-  std::vector<T> potential;  ///< One number for each target.
-  std::vector<T> gradient;   ///< Three for each target; empty where not asked for.
+  std::vector<T> potential;     ///< One number for each target.
+  std::vector<T> gradient;      ///< Three for each target.
+  std::vector<T> hessian = {};  ///< Nine for each target.
 };
 
 /// A field in the caller's own storage.
-template <Scalar T>
+template <Value T>
 struct FieldView {
   std::span<T> potential;
   std::span<T> gradient = {};
+  std::span<T> hessian = {};
 };
+
+/// The potential, gradient and Hessian of a field of any number type.
+using FieldNumbers = std::array<Numbers, 3>;
+
+template <class AnyField>
+FieldNumbers numbers_of(const AnyField& field) {
+  return {field.potential, field.gradient, field.hessian};
+}
+
+inline FieldNumbers numbers_of(const FieldNumbers& field) { return field; }
 
 }  // namespace farfield

@@ -32,6 +32,7 @@ struct Overrides {
 
 struct Options {
   bool gradient = false;
+  bool hessian = false;
   /// The relative L2 error allowed in each output: 1e-1 to 1e-12, or to 1e-6 for single-precision results.
   double tolerance = 1e-6;
   /// "fmm", "direct", or "auto" for the faster.
@@ -60,7 +61,7 @@ struct Stats {
   std::string method;           ///< "fmm" or "direct".
   std::string precision;        ///< The working precision: "single" or "double".
   int threads = 0;
-  int degree = 0;  ///< Of the expansions; 0 for a direct sum.
+  int degree = 0;  ///< Of the expansions, in boxes well under a wavelength; 0 for a direct sum.
   int passes = 0;  ///< 1, or more where the measured error called for a higher degree.
   int levels = 0;
   std::size_t boxes = 0;
@@ -75,7 +76,8 @@ struct Stats {
 struct Estimate {
   std::string device;
   std::string method;
-  std::size_t bytes = 0;  ///< For the plan, given arrays on the host. Those come on top.
+  std::size_t bytes =
+      0;  ///< For the plan and one set of charges, given arrays on the host. Those come on top.
 };
 
 class FARFIELD_API Plan {
@@ -89,68 +91,98 @@ class FARFIELD_API Plan {
   /// Bad lengths or values leave the earlier points in place. After a failure in the tree there are none.
   Plan& set_points(Numbers sources, std::optional<Numbers> targets = {});
 
-  /// Writes the field into the caller's host or GPU arrays.
-  void evaluate(Numbers charges, FieldView<double> field);
-  void evaluate(Numbers charges, FieldView<float> field);
-
-  /// Returns the field on the host, in the precision of the charges.
-  template <NumberRange Charges>
-  [[nodiscard]] Field<ScalarIn<Charges>> evaluate(const Charges& charges) {
-    return evaluate_as<ScalarIn<Charges>>(charges);
+  /// Writes the field into the caller's host or GPU arrays. They are complex if the kernel or a strength is.
+  void evaluate(const Strengths& strengths, FieldView<double> field) { fill(strengths, numbers_of(field)); }
+  void evaluate(const Strengths& strengths, FieldView<float> field) { fill(strengths, numbers_of(field)); }
+  template <Scalar T>
+  void evaluate(const Strengths& strengths, FieldView<std::complex<T>> field) {
+    fill(strengths, numbers_of(field));
   }
 
-  /// Returns the field on the host, in precision `T`.
-  template <Scalar T>
-  [[nodiscard]] Field<T> evaluate_as(Numbers charges) {
-    Field<T> field{std::vector<T>(target_count()),
-                   std::vector<T>(options().gradient ? 3 * target_count() : 0)};
-    evaluate(charges, FieldView<T>{field.potential, field.gradient});
+  /// Returns the field on the host, in the number type of the charges.
+  template <NumberRange Charges>
+  [[nodiscard]] Field<ValueIn<Charges>> evaluate(const Charges& charges) {
+    return evaluate_as<ValueIn<Charges>>(charges);
+  }
+
+  /// Returns the field on the host, in number type `T`.
+  template <Value T>
+  [[nodiscard]] Field<T> evaluate_as(const Strengths& strengths) {
+    const std::size_t count = checked_count(strengths);
+    Field<T> field{std::vector<T>(count), std::vector<T>(options().gradient ? 3 * count : 0),
+                   std::vector<T>(options().hessian ? 9 * count : 0)};
+    fill(strengths, numbers_of(field));
     return field;
   }
 
-  /// The error of a `Field` or `FieldView`, measured against a double-precision direct sum at `samples`
-  /// targets and at some where the field stands out: the worse of potential and gradient, in the measure that
-  /// `tolerance` bounds.
-  template <class AnyField>
-  [[nodiscard]] double check(const AnyField& field, Numbers charges, std::size_t samples = 256) {
-    return check_numbers(field.potential, field.gradient, charges, samples);
+  /// `set_points` and then `evaluate`, with the same bits. For points that have moved a little, in arrays on
+  /// the plan's GPU, it waits for the device once instead of twice.
+  template <Value T>
+  void step(Numbers sources, const Strengths& strengths, FieldView<T> field,
+            std::optional<Numbers> targets = {}) {
+    move_and_fill(sources, targets, strengths, numbers_of(field));
   }
 
-  /// A new plan for the sum as a matrix: from charges to the potential alone, on these points and this
+  /// The error of a `Field` or `FieldView`, measured against a double-precision direct sum at `samples`
+  /// targets and at some where the field stands out: the worst of its outputs and sets, in the measure that
+  /// `tolerance` bounds.
+  template <class AnyField>
+  [[nodiscard]] double check(const AnyField& field, const Strengths& strengths, std::size_t samples = 256) {
+    return check_numbers(numbers_of(field), strengths, samples);
+  }
+
+  /// A new plan for the sum as a matrix: from strengths to the potential alone, on these points and this
   /// device.
   [[nodiscard]] Plan as_operator() const;
-  /// Likewise for that matrix's adjoint, from charges at the targets to the potential at the sources.
-  [[nodiscard]] Plan adjoint() const;
+  /// Likewise for that matrix's conjugate transpose, from charges at the targets to the potential at the
+  /// sources. The adjoint of the map from dipoles is that plan's gradient, which `gradient` asks for.
+  [[nodiscard]] Plan adjoint(bool gradient = false) const;
 
   [[nodiscard]] Stats stats() const;
   [[nodiscard]] Estimate estimate(std::size_t sources, std::optional<std::size_t> targets = {}) const;
   /// Throws what `set_points` would for these counts, so that a caller need not make the arrays first.
   void check_counts(std::size_t sources, std::optional<std::size_t> targets = {}) const;
+  [[nodiscard]] const Kernel& kernel() const;
   [[nodiscard]] const Options& options() const;
   [[nodiscard]] bool has_points() const;
   [[nodiscard]] std::size_t source_count() const;
   [[nodiscard]] std::size_t target_count() const;
 
  private:
-  double check_numbers(Numbers potential, Numbers gradient, Numbers charges, std::size_t samples);
+  /// The numbers in the potential of these strengths.
+  [[nodiscard]] std::size_t checked_count(const Strengths& strengths) const;
+  void fill(const Strengths& strengths, const FieldNumbers& field);
+  void move_and_fill(Numbers sources, const std::optional<Numbers>& targets, const Strengths& strengths,
+                     const FieldNumbers& field);
+  double check_numbers(const FieldNumbers& field, const Strengths& strengths, std::size_t samples);
 
   class State;
   std::unique_ptr<State> state_;
 };
 
+namespace detail {
+/// Complex if the kernel's type or the charges are, and in single precision if all the arrays are.
+template <class AnyKernel, class Charges, class... Points>
+struct ResultOf {
+  using Real = std::common_type_t<ScalarIn<Charges>, ScalarIn<Points>...>;
+  using type =
+      std::conditional_t<is_complex(AnyKernel{}) || !Scalar<ValueIn<Charges>>, std::complex<Real>, Real>;
+};
+}  // namespace detail
+
 /// The field at the sources themselves. It is in single precision when positions and charges both are.
-template <NumberRange Sources, NumberRange Charges>
-[[nodiscard]] auto evaluate(const Kernel& kernel, const Sources& sources, const Charges& charges,
+template <class AnyKernel = Laplace, NumberRange Sources, NumberRange Charges>
+[[nodiscard]] auto evaluate(const AnyKernel& kernel, const Sources& sources, const Charges& charges,
                             const Options& options = {}) {
-  using Result = std::common_type_t<ScalarIn<Sources>, ScalarIn<Charges>>;
+  using Result = typename detail::ResultOf<AnyKernel, Charges, Sources>::type;
   return Plan(kernel, options).set_points(sources).template evaluate_as<Result>(charges);
 }
 
 /// The field at separate targets.
-template <NumberRange Sources, NumberRange Charges, NumberRange Targets>
-[[nodiscard]] auto evaluate(const Kernel& kernel, const Sources& sources, const Charges& charges,
+template <class AnyKernel = Laplace, NumberRange Sources, NumberRange Charges, NumberRange Targets>
+[[nodiscard]] auto evaluate(const AnyKernel& kernel, const Sources& sources, const Charges& charges,
                             const Targets& targets, const Options& options = {}) {
-  using Result = std::common_type_t<ScalarIn<Sources>, ScalarIn<Charges>, ScalarIn<Targets>>;
+  using Result = typename detail::ResultOf<AnyKernel, Charges, Sources, Targets>::type;
   return Plan(kernel, options).set_points(sources, targets).template evaluate_as<Result>(charges);
 }
 

@@ -1,0 +1,199 @@
+// From the stored strengths of a few sets to a field that meets the tolerance.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "fmm/engine/distant_field.hpp"
+#include "fmm/engine/geometry.hpp"
+#include "fmm/engine/guard.hpp"
+#include "fmm/engine/workload.hpp"
+
+namespace farfield::FARFIELD_BACKEND {
+
+class Solver {
+ public:
+  /// It works on whatever `geometry` and `sum` then hold.
+  Solver(Device& device, const DeviceSettings& settings, PhaseLog& log, CallerIo& io,
+         const Geometry& geometry, const Sum& sum)
+      : device_(device), settings_(settings), log_(log), io_(io), geometry_(geometry), sum_(sum) {}
+
+  /// Gives the device the first attempt. Only a kernel with a scale makes the host wait.
+  void start(const Job& job, int first_set, bool strengths_fit_single) {
+    job_ = job;
+    first_set_ = first_set;
+    fit_single_ = strengths_fit_single;
+    degree = passes = 0;
+    geometry_.tree != nullptr ? start_multipoles(job) : sum_directly();
+  }
+
+  /// Whether `start` would choose the same for the tree as it now is.
+  [[nodiscard]] bool start_holds() const {
+    return recipe_on_tree(job_).accuracy == accuracy && quick_precision().has_value() == quick_;
+  }
+
+  /// Repeats the passes until the guard is content. A direct sum takes their place where even the highest
+  /// degree misses the tolerance.
+  void finish() {
+    if (geometry_.tree == nullptr || job_.degree > 0) return;
+    for (Job aim = job_;; start_multipoles(aim)) {
+      log_.start(device_, "guard");
+      double worst = 0;
+      for (int set = 0; set < sum_.layout.sets; ++set) worst = std::max(worst, shortfall_of(set));
+      // No degree mends an overflow, which is reported with the results.
+      if (worst <= 1 || std::isinf(worst)) return;
+      if (degree == max_degree) break;
+      // Points that defeat one degree also gain less from the next, so aim well past the shortfall.
+      aim.tolerance *= std::pow(worst, -1.5) / 4;
+    }
+    if (static_cast<double>(sum_.sources.count) * sum_.targets.count > most_unasked_pairs)
+      refuse_tolerance(job_.tolerance);
+    sum_directly();
+  }
+
+  /// The error of one set's field, in the quantities that are `given`.
+  double error_of(const Job& job, const SlotField& field, int set, const FieldNumbers& given, int samples) {
+    Probes& probes = guard(0).probes;
+    probes.survey(device_, field);
+    probes.start(device_, sum_, io_.given(sum_, set), field, samples,
+                 {direct_accuracy(1e-12, phase_across(job), false)});
+    probes.finish(device_, field);
+    double worst = 0;
+    for (int quantity = 0; quantity < probes.quantities(); ++quantity) {
+      if (given[quantity].size == 0) continue;
+      const double size =
+          std::max(probes.estimate(probes.sizes()[quantity], probes.all()), probes.floor(device_, quantity));
+      worst = std::max(worst, probes.relative_error(quantity, probes.all(), size));
+    }
+    return worst;
+  }
+
+  [[nodiscard]] Workload workload() const {
+    if (passes == 0) return {};
+    if (degree == 0) return {static_cast<double>(sum_.sources.count) * sum_.targets.count};
+    Device device({settings_.ordinal, settings_.threads});  // One that no stop request interrupts.
+    const Device::Scope scope(device);
+    return is_single(accuracy) ? count_work(device, *geometry_.tree, single_storage_.tiers.latest())
+                               : count_work(device, *geometry_.tree, double_storage_.tiers.latest());
+  }
+
+  // Of the latest attempt.
+  int degree = 0;
+  int passes = 0;
+  Accuracy accuracy = Accuracy::full;
+
+ private:
+  [[nodiscard]] double phase_across(const Job& job) const {
+    const std::complex<double> k = job.kernel.wavenumber;
+    return std::abs(k) * std::min(geometry_.extent, 750 / k.imag());
+  }
+
+  [[nodiscard]] Recipe recipe_on_tree(const Job& aim) const {
+    const TreeStatus& status = geometry_.tree->status;
+    const double phase = aim.kernel.scale_free ? 0 : phase_in_pass(aim, geometry_.reach, geometry_.counts);
+    return recipe_for(aim, {fit_single_, status.levels, status.widest_gap, phase});
+  }
+
+  /// Quick probes can pass a result but not fail it: where the field cancels, they see their own rounding.
+  [[nodiscard]] std::optional<PairPrecision> quick_precision() const {
+    const TreeStatus& status = geometry_.tree->status;
+    return passes == 1
+               ? quick_probes(job_, {fit_single_, status.levels, 0, phase_across(job_)}, status.leaves)
+               : std::nullopt;
+  }
+
+  Guard& guard(int set) {
+    while (set >= std::ssize(guards_)) guards_.emplace_back();
+    return guards_[set];
+  }
+
+  void start_guard(int set, const std::optional<PairPrecision>& quick) {
+    log_.start(device_, "guard");
+    guard(set).start(
+        device_, sum_.of_set(set), io_.given(sum_, first_set_ + set), degree,
+        quick.value_or(PairPrecision{direct_accuracy(job_.tolerance, phase_across(job_), false)}));
+  }
+
+  double shortfall_of(int set) {
+    const auto measure = [&] {
+      return guard(set).shortfall(device_, sum_.of_set(set), has_one_sign(set), job_.tolerance);
+    };
+    const double shortfall = measure();
+    if (shortfall <= 1 || !quick_) return shortfall;
+    start_guard(set, {});
+    return measure();
+  }
+
+  bool has_one_sign(int set) { return io_.checked_units(sum_)[first_set_ + set].one_sign(); }
+
+  void start_multipoles(const Job& aim) {
+    const Recipe recipe = recipe_on_tree(aim);
+    log_.start(device_, "operators");
+    is_single(recipe.accuracy) ? run_passes(single_storage_, aim, recipe)
+                               : run_passes(double_storage_, aim, recipe);
+    note_pass(recipe.degree, recipe.accuracy);
+    const std::optional<PairPrecision> quick = quick_precision();
+    quick_ = quick.has_value();
+    for (int set = 0; set < sum_.layout.sets && job_.degree == 0; ++set) start_guard(set, quick);
+  }
+
+  template <class Real>
+  void run_passes(PassStorage<Real>& storage, const Job& aim, const Recipe& recipe) {
+    const Tree& tree = *geometry_.tree;
+    const LevelCounts& counts = geometry_.counts;
+    const std::vector<Rung> ladder =
+        aim.kernel.scale_free
+            ? std::vector{single_rung(aim, recipe.degree, tree.status.levels, table_shape<Real>)}
+            : ladder_for(aim, recipe.degree, geometry_.reach, counts, table_shape<Real>, tuning);
+    const auto& tiers = storage.tiers.lay_out(device_, tree, ladder, counts, sum_.layout, settings_);
+    Passes<Real>(device_, log_, storage, tree, sum_, recipe).run();
+    if (aim.kernel.scale_free || !DistantField::is_needed(tiers, sum_, counts)) return;
+
+    log_.start(device_, "distant");
+    const Accuracy least = tree.status.levels > 56 ? Accuracy::unbounded : Accuracy::extended;
+    const PairPrecision precision{std::max(direct_accuracy(aim.tolerance, phase_across(aim), false), least),
+                                  std::min(recipe.close_distance, 1e-3)};
+    for (int set = 0; set < sum_.layout.sets; ++set) {
+      distant_.add(
+          Translator<Real>{device_, tree.view, recipe.accuracy}, storage,
+          {tree, counts, geometry_.shape.proxy_limit, aim.tolerance, precision, is_single(recipe.accuracy)},
+          sum_, set, has_one_sign(set));
+    }
+  }
+
+  void sum_directly() {
+    log_.start(device_, "p2p");
+    // Single precision would lose a field that has decayed.
+    const bool single =
+        geometry_.single && fit_single_ && job_.kernel.wavenumber.imag() * geometry_.extent < 10;
+    const PairPrecision precision{direct_accuracy(job_.tolerance, phase_across(job_), single)};
+    direct_.run(device_, sum_, precision);
+    note_pass(0, precision.accuracy);
+  }
+
+  void note_pass(int its_degree, Accuracy its_accuracy) {
+    degree = its_degree;
+    accuracy = its_accuracy;
+    ++passes;
+  }
+
+  Device& device_;
+  const DeviceSettings& settings_;
+  PhaseLog& log_;
+  CallerIo& io_;
+  const Geometry& geometry_;
+  const Sum& sum_;
+
+  Job job_;
+  int first_set_ = 0;
+  bool fit_single_ = true;
+  bool quick_ = false;  ///< The guards' first probes are in single precision.
+  DirectSum direct_;
+  DistantField distant_;
+  std::deque<Guard> guards_;
+  PassStorage<float> single_storage_;
+  PassStorage<double> double_storage_;
+};
+
+}  // namespace farfield::FARFIELD_BACKEND

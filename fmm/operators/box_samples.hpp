@@ -1,0 +1,31 @@
+// The points at which a box [-1, 1]^3 is sampled. They also serve as its proxy points.
+#pragma once
+
+#include <Eigen/Core>
+#include <array>
+#include <complex>
+#include <vector>
+
+namespace farfield {
+
+using Eigen::MatrixXd;
+using PointRows = Eigen::Matrix<double, Eigen::Dynamic, 3>;
+
+/// An order of the axes: a point `x` turns into `(x[order[0]], x[order[1]], x[order[2]])`.
+using Turn = std::array<int, 3>;
+
+/// Gauss points that cover the faces. Waves get a second shell inside where the faces alone would not tell
+/// them apart: near the box's resonances, or with two families of harmonics.
+struct BoxSamples {
+  BoxSamples(int degree, std::complex<double> wavenumber);
+
+  PointRows points;              ///< The first octant's, then their images under each reflection.
+  Eigen::VectorXd root_weights;  ///< In one octant. Their squares add up to 1.
+
+  [[nodiscard]] Eigen::Index octant_size() const { return root_weights.size(); }
+
+  /// For each point, the one that turns into it.
+  [[nodiscard]] std::vector<int> origins(const Turn& turn) const;
+};
+
+}  // namespace farfield
