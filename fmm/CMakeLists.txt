@@ -12,13 +12,26 @@ add_library(farfield_operators OBJECT
   operators/table_builder.cpp
   operators/tiled_table.cpp
   operators/wave_tables.cpp)
-target_link_libraries(farfield_operators PUBLIC farfield_internals PRIVATE Eigen3::Eigen fmt::fmt-header-only)
-# Eigen's own threads would make the operators' last bits depend on the thread count.
-target_compile_definitions(farfield_operators PRIVATE EIGEN_DONT_PARALLELIZE)
-if(FARFIELD_SANITIZE)
-  # Instrumented, Eigen takes minutes to compile and to run.
-  target_compile_options(farfield_operators PRIVATE -fno-sanitize=all -O3 -g0 -DNDEBUG)
-endif()
+set(operator_parts farfield_operators)
+foreach(backend cpu_baseline cpu_avx2)
+  if(backend IN_LIST farfield_backends)
+    add_library(farfield_dense_${backend} OBJECT operators/dense.cpp)
+    target_compile_definitions(farfield_dense_${backend} PRIVATE FARFIELD_BACKEND=${backend} Eigen=Eigen_${backend})
+    target_compile_options(farfield_dense_${backend} PRIVATE ${farfield_flags_${backend}})
+    target_link_libraries(farfield_operators INTERFACE $<TARGET_OBJECTS:farfield_dense_${backend}>)
+    add_dependencies(farfield_operators farfield_dense_${backend})
+    list(APPEND operator_parts farfield_dense_${backend})
+  endif()
+endforeach()
+foreach(part IN LISTS operator_parts)
+  target_link_libraries(${part} PUBLIC farfield_internals PRIVATE Eigen3::Eigen fmt::fmt-header-only)
+  # Eigen's own threads would make the operators' last bits depend on the thread count.
+  target_compile_definitions(${part} PRIVATE EIGEN_DONT_PARALLELIZE)
+  if(FARFIELD_SANITIZE)
+    # Instrumented, Eigen takes minutes to compile and to run.
+    target_compile_options(${part} PRIVATE -fno-sanitize=all -O3 -g0 -DNDEBUG)
+  endif()
+endforeach()
 
 add_library(farfield SHARED c_interface.cpp device_array.cpp forks.cpp gpus.cpp ladder.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
 add_library(farfield::farfield ALIAS farfield)

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "kernels/cpu/simd.hpp"
 #include "kernels/kernel_list.hpp"
 
 namespace farfield {
@@ -15,13 +16,16 @@ KernelSpec spec(std::complex<double> wavenumber) {
   const auto values = [](std::complex<double> k, const double* distances, std::ptrdiff_t count,
                          std::complex<double>* results) {
     const auto wave = host::Wave<double>::of({k.real(), k.imag()});
-    for (std::ptrdiff_t index = 0; index < count; ++index) {
-      const auto value =
-          AnyKernel::template at<Accuracy::full>(wave, distances[index], 1 / distances[index]).value;
-      if constexpr (AnyKernel::complex) {
-        results[index] = {value.real, value.imaginary};
-      } else {
-        results[index] = value;
+    constexpr int width = host::lanes<double>;
+    for (std::ptrdiff_t first = 0; first < count; first += width) {
+      const host::Pack<double> r = host::load<double>(distances + first);
+      const auto value = AnyKernel::template at<Accuracy::full>(wave, r, 1 / r).value;
+      for (int lane = 0; lane < width; ++lane) {
+        if constexpr (AnyKernel::complex) {
+          results[first + lane] = {value.real[lane], value.imaginary[lane]};
+        } else {
+          results[first + lane] = value[lane];
+        }
       }
     }
   };

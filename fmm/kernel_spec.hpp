@@ -8,7 +8,7 @@
 
 namespace farfield {
 
-/// Sets the kernel's value, without its factor, at each distance.
+/// Sets the kernel's value, without its factor, at each distance. Their count is a multiple of 8.
 using KernelValues = void (*)(std::complex<double> wavenumber, const double* distances, std::ptrdiff_t count,
                               std::complex<double>* values);
 

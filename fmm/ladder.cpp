@@ -89,7 +89,7 @@ std::vector<Rung> ladder_for(const Job& job, int degree, const Reach& reach, con
     OperatorRequest request{job.kernel.values, job.kernel.complex,
                             job.kernel.wavenumber * counts.half_width(level), degree};
     // Boxes this small cannot tell the kernel from Laplace's, but for the trace of a Hessian.
-    const bool last = job.order < 2 && std::abs(request.wavenumber) < 1e-3 * allowed_error(degree, 0);
+    const bool last = job.order < 2 && std::abs(request.wavenumber) < 0.02 * allowed_error(degree, 0);
     if (last) request.wavenumber = 0;
     const int end = last ? counts.levels() : level + 1;
     const double size = std::pow(likely_degree(degree, request.wavenumber) + 1, 2);

@@ -167,9 +167,13 @@ class CallerIo {
         // Subnormal numbers are evenly spaced, so each target may be off by that spacing whatever its size.
         const double spacing = single ? FLT_TRUE_MIN : DBL_TRUE_MIN;
         const double largest = std::max(real.largest[quantity], imaginary.largest[quantity]);
-        if (largest > 0 &&
-            std::ldexp(largest * kernel_factor, units_[set].exponent_of(quantity, sum.length_exponent)) <
-                spacing / tolerance * std::sqrt(sum.targets.members)) {
+        const double lost = std::sqrt(sum.targets.members) / tolerance;
+        // A kernel that decays is 0 from the least normal number down.
+        const bool decayed =
+            sum.wavenumber.imaginary > 0 && largest < 16 * DBL_MIN * sum.sources.members * lost;
+        const double size =
+            std::ldexp(largest * kernel_factor, units_[set].exponent_of(quantity, sum.length_exponent));
+        if (largest > 0 && (decayed || size < spacing * lost)) {
           refuse_underflow(quantity_names[quantity], single);
         }
       }

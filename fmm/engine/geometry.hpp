@@ -37,7 +37,7 @@ inline Geometry plan_geometry(Device& device, const Job& job, const Size& size, 
     }
     if (is_too_wide(job, served) && !small) refuse_wavelengths(job, whole);
   }
-  if (too_wide && (is_too_wide(job, served) || (small && job.method == Method::automatic))) return geometry;
+  if (too_wide && is_too_wide(job, served)) return geometry;
   geometry.method = method_for(job, size, tuning, served);
   geometry.reach = reach_for(job, served, whole);
   geometry.shape = {leaf_size_for(job, size, tuning), proxy_limit_for(job, tuning),

@@ -74,8 +74,8 @@ BoxBasis BoxBasis::coarser(int degree) const {
     const auto count = static_cast<Eigen::Index>(own.members.size());
     if (count == 0) continue;
     const MatrixXd change =
-        MatrixXd(classes_[parity].from_harmonics.topLeftCorner(count, count)) * own.in_harmonics;
-    own.projection = change * own.projection;
+        product(classes_[parity].from_harmonics.topLeftCorner(count, count), own.in_harmonics);
+    own.projection = product(change, own.projection);
   }
   return coarse;
 }
@@ -84,8 +84,8 @@ MatrixXd BoxBasis::at(const PointRows& points) const {
   const MatrixXd harmonics = harmonics_.at(points);
   MatrixXd values(points.rows(), size());
   for (const ParityClass& parity : classes_) {
-    const MatrixXd part = MatrixXd(harmonics(Eigen::all, parity.harmonics)) * parity.in_harmonics;
-    values(Eigen::all, parity.members) = part;
+    values(Eigen::all, parity.members) =
+        product(harmonics(Eigen::all, parity.harmonics), parity.in_harmonics);
   }
   return values;
 }
@@ -107,7 +107,7 @@ void BoxBasis::in_harmonics(int order, const std::function<void(int, const Matri
       MatrixXd block = classes_[last].in_harmonics;
       for (int step = 0, from = last; step < quantity_of(output); ++step) {
         from ^= 1 << axis_of(output, step);
-        block = block * slopes[axis_of(output, step)][from];
+        block = product(block, slopes[axis_of(output, step)][from]);
       }
       matrix(classes_[last].harmonics, classes_[parity].members) = block;
     }
@@ -132,8 +132,8 @@ MatrixXd BoxBasis::project(MatrixXd values) const {
   MatrixXd coefficients(size(), values.cols());
   for (int parity = 0; parity < 8; ++parity) {
     if (classes_[parity].members.empty()) continue;
-    const MatrixXd part = classes_[parity].projection * values.middleRows(parity * octant_size, octant_size);
-    coefficients(classes_[parity].members, Eigen::all) = part;
+    coefficients(classes_[parity].members, Eigen::all) =
+        product(classes_[parity].projection, values.middleRows(parity * octant_size, octant_size));
   }
   return coefficients;
 }
@@ -155,8 +155,8 @@ std::array<MatrixXd, 8> BoxBasis::project_classes(const MatrixXd& harmonics,
   std::array<MatrixXd, 8> blocks;
   for (int parity = 0; parity < 8; ++parity) {
     const MatrixXd values =
-        MatrixXd(harmonics(Eigen::all, classes_[parity].harmonics)) * classes_[parity].in_harmonics;
-    blocks[parity] = 8 * classes_[to[parity]].projection * values;
+        product(harmonics(Eigen::all, classes_[parity].harmonics), classes_[parity].in_harmonics);
+    blocks[parity] = 8 * product(classes_[to[parity]].projection, values);
   }
   return blocks;
 }
@@ -178,8 +178,8 @@ MatrixXd BoxBasis::of_parent(const BoxBasis& parent) const {
   const MatrixXd harmonics = parent.harmonics_.at((samples_.points.array() - 1) / 2);
   MatrixXd coefficients(size(), parent.size());
   for (const ParityClass& parity : parent.classes_) {
-    const MatrixXd part = project(harmonics(Eigen::all, parity.harmonics)) * parity.in_harmonics;
-    coefficients(Eigen::all, parity.members) = part;
+    coefficients(Eigen::all, parity.members) =
+        product(project(harmonics(Eigen::all, parity.harmonics)), parity.in_harmonics);
   }
   return without_noise(std::move(coefficients));
 }

@@ -43,11 +43,11 @@ struct Shell {
 };
 
 std::vector<Shell> shells_for(int degree, std::complex<double> wavenumber) {
-  const int along_edge = samples_along_edge(degree);
   const bool two_families = std::imag(wavenumber * wavenumber) != 0;
+  const int along_edge = samples_along_edge(degree);
   // The lowest resonance is at 2.72.
   if (!two_families && std::fabs(wavenumber.real()) < 2) return {{along_edge, 1, 1}};
-  const double depth = std::min(0.4, 1.2 / std::abs(wavenumber));
+  const double depth = std::min({0.4, 1.2 / std::abs(wavenumber), two_families ? 1.5 / degree : 1});
   return {{along_edge, 1, 1}, {two_families ? along_edge : 2 * (along_edge / 5 + 1), 1 - depth, 0.25}};
 }
 

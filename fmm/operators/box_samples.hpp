@@ -6,10 +6,18 @@
 #include <complex>
 #include <vector>
 
+#include "fmm/operators/dense.hpp"
+
 namespace farfield {
 
 using Eigen::MatrixXd;
 using PointRows = Eigen::Matrix<double, Eigen::Dynamic, 3>;
+
+inline MatrixXd product(const Eigen::Ref<const MatrixXd>& a, const Eigen::Ref<const MatrixXd>& b) {
+  MatrixXd result(a.rows(), b.cols());
+  dense().multiply(view_of(a), view_of(b), result.data());
+  return result;
+}
 
 /// An order of the axes: a point `x` turns into `(x[order[0]], x[order[1]], x[order[2]])`.
 using Turn = std::array<int, 3>;

@@ -26,16 +26,17 @@ PointRows trial_points() {
 /// The root mean square of the kernel's error through the factors, at the trial points.
 double trial_error(const MatrixXd& values, const FarFactors& factors, const Eigen::MatrixXcd& exact,
                    bool complex) {
-  const auto at_points = [&](const MatrixXd& factor) {
-    const MatrixXd parts = values * factor;
-    const Eigen::Index rank = parts.cols() / (complex ? 2 : 1);
-    Eigen::MatrixXcd result = parts.leftCols(rank);
-    if (complex) result.imag() = parts.rightCols(rank);
-    return result;
-  };
-  return (at_points(factors.to_target).lazyProduct(at_points(factors.from_source).transpose()) - exact)
-             .norm() /
-         static_cast<double>(exact.rows());
+  const MatrixXd targets = product(values, factors.to_target);
+  const MatrixXd sources = product(values, factors.from_source).transpose();
+  const Eigen::Index rank = sources.rows() / (complex ? 2 : 1);
+  MatrixXd real = product(targets.leftCols(rank), sources.topRows(rank)) - exact.real();
+  MatrixXd imaginary = -exact.imag();
+  if (complex) {
+    real -= product(targets.rightCols(rank), sources.bottomRows(rank));
+    imaginary += product(targets.leftCols(rank), sources.bottomRows(rank)) +
+                 product(targets.rightCols(rank), sources.topRows(rank));
+  }
+  return std::hypot(real.norm(), imaginary.norm()) / static_cast<double>(exact.rows());
 }
 
 }  // namespace

@@ -3,6 +3,14 @@
 #include "kernels/arithmetic.hpp"
 
 namespace farfield {
+namespace {
+
+/// The first columns of `matrix`, each times its weight.
+void subtract(const Eigen::MatrixXcd& matrix, const Eigen::VectorXcd& weights, Eigen::VectorXcd& from) {
+  dense().subtract_product(view_of(matrix.leftCols(weights.size())), weights.data(), from.data());
+}
+
+}  // namespace
 
 Eigen::VectorXcd BoxKernel::between(const PointRows& points, const Eigen::RowVector3d& source) const {
   const auto apart = [&](int axis) { return points.col(axis).array() - source[axis]; };
@@ -33,11 +41,11 @@ Cross cross_approximation(const BoxKernel& kernel, const PointRows& samples, con
       rows.conservativeResize(count, rank + 32);
     }
     Eigen::VectorXcd row = kernel.between(samples, samples.row(target) - apart);
-    row.noalias() -= rows.leftCols(rank) * columns.row(target).head(rank).transpose();
+    subtract(rows, columns.row(target).head(rank), row);
     Eigen::Index source = 0;
     row.cwiseAbs2().maxCoeff(&source);
     Eigen::VectorXcd column = kernel.between(samples, samples.row(source) + apart);
-    column.noalias() -= columns.leftCols(rank) * rows.row(source).head(rank).transpose();
+    subtract(columns, rows.row(source).head(rank), column);
     // A pivot far below its column's largest entry would magnify the rest, so that entry's row is taken
     // instead.
     Eigen::Index best = 0;
@@ -54,7 +62,7 @@ Cross cross_approximation(const BoxKernel& kernel, const PointRows& samples, con
       target = best;
     } else {
       small = 0;
-      columns.col(rank) = column / row[source];
+      columns.col(rank) = column * (1.0 / row[source]);
       rows.col(rank++) = row;
       column[target] = 0;
       column.cwiseAbs2().maxCoeff(&target);

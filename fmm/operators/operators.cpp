@@ -91,21 +91,23 @@ void fill(Operators<Real>& operators, const Operators<Real>* child, const Device
 
 }  // namespace
 
-double decay_slack(double decay) { return std::exp(std::max(decay - widest_even_decay, 0.0)); }
+double decay_slack(double decay) { return std::exp(decay); }
 
 double allowed_error(int degree, std::complex<double> wavenumber) {
-  const double digits = std::min(0.75 + 0.45 * degree, 1.4 + 0.385 * degree);
+  const double digits = std::min(0.55 + 0.45 * degree, 1.2 + 0.385 * degree);
   const double rounding = 2e-14 * (1 + std::abs(wavenumber) / 4);
   return std::min(std::max(std::pow(10.0, -digits), rounding) * decay_slack(wavenumber.imag()), 0.1);
 }
 
 int likely_degree(int degree, std::complex<double> wavenumber) {
-  const double size = std::abs(wavenumber);
+  // A fit to the degrees that the check settles on.
   const double digits = -std::log10(allowed_error(degree, wavenumber));
-  const double oscillating =
-      1.6 * std::fabs(wavenumber.real()) + 1.1 * std::pow(digits, 2.0 / 3) * std::cbrt(size);
-  const double smooth = wavenumber.imag() > widest_even_decay ? 2.4 * digits + wavenumber.imag() : degree;
-  return std::min(static_cast<int>(std::cbrt(std::pow(smooth, 3) + std::pow(oscillating, 3)) + 0.5),
+  const double decay = wavenumber.imag();
+  const double oscillating = 1.6 * std::fabs(wavenumber.real()) +
+                             1.2 * std::pow(digits, 2.0 / 3) * std::cbrt(std::fabs(wavenumber.real()));
+  const double smooth =
+      std::max(1.03 * degree + (1.4 + 0.07 * degree) * std::sqrt(std::min(decay, 4.0)), 1.5 * decay);
+  return std::min(static_cast<int>(std::lround(std::cbrt(std::pow(smooth, 3) + std::pow(oscillating, 3)))),
                   +host::max_wave_degree);
 }
 

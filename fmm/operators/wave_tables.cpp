@@ -16,7 +16,7 @@ MatrixXd on_both_parts(const FarFactors& factors, int length) {
   MatrixXd from(2 * size, 2 * rank);
   from << factors.from_source.leftCols(rank), -factors.from_source.rightCols(rank),
       factors.from_source.rightCols(rank), factors.from_source.leftCols(rank);
-  const MatrixXd parts = from * factors.to_target.transpose();
+  const MatrixXd parts = product(from, factors.to_target.transpose());
   MatrixXd matrix = MatrixXd::Zero(length + size, 2 * length);
   matrix.block(0, 0, size, size) = matrix.block(length, length, size, size) = parts.topRows(size);
   matrix.block(0, length, size, size) = parts.bottomRows(size);
@@ -61,7 +61,7 @@ MatrixTable<Real> dense_far_table(const CheckedBasis& checked, const OperatorReq
       const FarFactors factors = project_cross(basis, checked.crosses[index], origins[turn], request.complex);
       const double cut = cut_share * checked.allowed[index];
       builder.add(request.complex ? on_both_parts(factors, length)
-                                  : factors.from_source * factors.to_target.transpose(),
+                                  : product(factors.from_source, factors.to_target.transpose()),
                   images_of(offset), cut * cut);
     }
   }

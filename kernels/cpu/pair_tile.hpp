@@ -123,27 +123,61 @@ struct PairRecord {
   static constexpr int inverse_place = factor_packs;
   static constexpr int stride =
       Kernel::scale_free ? 1 : std::max(2, factor_packs + (Derivatives >= 2 ? 1 : 0));
+
+  // Pack by pack, or GCC would copy in pieces that the loads then wait for.
+
+  FARFIELD_INLINE static void write(const Own& factors, Pack<Real>* record) {
+    FARFIELD_UNROLL
+    for (int n = 0; n <= Derivatives; ++n) {
+      if constexpr (Kernel::complex) {
+        record[2 * n] = factors.f[n].real;
+        record[2 * n + 1] = factors.f[n].imaginary;
+      } else {
+        record[n] = factors.f[n];
+      }
+    }
+  }
+
+  FARFIELD_INLINE static void read(const Pack<Real>* record, Own& factors) {
+    FARFIELD_UNROLL
+    for (int n = 0; n <= Derivatives; ++n) {
+      if constexpr (Kernel::complex) {
+        factors.f[n] = {record[2 * n], record[2 * n + 1]};
+      } else {
+        factors.f[n] = record[n];
+      }
+    }
+  }
 };
 
 template <class Kernel, int Derivatives, Accuracy Grade, class Real>
-__attribute__((noinline)) void find_factors(PairTile<Real>& tile) {
+FARFIELD_INLINE void fill_records(PairTile<Real>& tile, const Wave<Real> wave) {
   using Record = PairRecord<Kernel, Derivatives, Real>;
-  const Wave<Real> wave = tile.wave;
+  constexpr int together = Derivatives == 0 ? 4 : 2;
   Pack<Real>* record = tile.between;
   const Pack<Real>* end = record + tile.packs() * group_targets * Record::stride;
   while (record != end) {
     FARFIELD_UNROLL
-    for (int step = 0; step < 2; ++step, record += Record::stride) {
+    for (int step = 0; step < together; ++step, record += Record::stride) {
       const Pack<Real> inverse = record[0] * static_cast<Real>(1 / InverseSqrt<Grade>::excess);
       if constexpr (Kernel::scale_free) {
         record[0] = inverse;
       } else {
-        const auto factors = Record::Own::template at<Grade>(wave, record[1], inverse);
-        std::memcpy(record, &factors, sizeof(factors));
+        Record::write(Record::Own::template at<Grade>(wave, record[1], inverse), record);
         if constexpr (Derivatives >= 2) record[Record::inverse_place] = inverse;
       }
     }
   }
+}
+
+template <class Kernel, int Derivatives, Accuracy Grade, class Real>
+__attribute__((noinline)) void find_factors(PairTile<Real>& tile) {
+  if (Wave<Real> wave = tile.wave; Kernel::complex && Derivatives < 2 && wave.decay == 0) {
+    // Told so, the compiler leaves the loop without a branch, and interleaves its chains.
+    wave.decay = 0;
+    return fill_records<Kernel, Derivatives, Grade>(tile, wave);
+  }
+  fill_records<Kernel, Derivatives, Grade>(tile, tile.wave);
 }
 
 /// The last loop's steps, for one set and as many targets as 16 registers hold.
@@ -178,7 +212,7 @@ struct TermLoop {
       if constexpr (Pair::Kernel::scale_free) {
         factors = Record::Own::template at<Accuracy::unbounded>({}, P{}, inverse);
       } else {
-        std::memcpy(&factors, records, sizeof(factors));
+        Record::read(records, factors);
       }
       Pair::add(sum[t], d, factors, inverse, given);
       if constexpr (Mutual) {
