@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <bit>
 #include <functional>
 #include <numeric>
@@ -49,54 +50,102 @@ const char* kind_of(nb::dlpack::dtype type) {
   }
 }
 
+struct Axis {
+  std::size_t extent;
+  std::int64_t stride;  ///< In real numbers.
+};
+
+/// Real numbers in any layout. The two parts of a complex number are one more axis.
+struct Strided {
+  const std::byte* data;
+  Element element;
+  std::int64_t element_bytes;
+  std::span<const Axis> axes;
+
+  /// Entry `index` along the first or the last axis.
+  [[nodiscard]] Strided slice(bool first, std::size_t index) const {
+    const std::int64_t stride = (first ? axes.front() : axes.back()).stride;
+    return {data + static_cast<std::int64_t>(index) * stride * element_bytes, element, element_bytes,
+            axes.subspan(first ? 1 : 0, axes.size() - 1)};
+  }
+};
+
+/// `convert` gives each row to one thread, so a few rows longer than this are better converted one by one.
+constexpr std::size_t short_row = 64;
+
+/// Writes the `count` numbers in C order to every `step`th place. It slices off short axes until `convert`
+/// can take the rest.
+template <class T>
+void gather(const Strided& from, std::size_t count, T* to, std::size_t step, int gpu) {
+  const Axis rows = from.axes.front();
+  const Axis columns = from.axes.size() > 1 ? from.axes[1] : Axis{1, 0};
+  if (from.axes.size() <= 2 && columns.extent <= std::max(rows.extent, short_row)) {
+    convert({from.data, from.element, {rows.extent, columns.extent}, {rows.stride, columns.stride}}, to, step,
+            gpu);
+    return;
+  }
+  const bool first = rows.extent < columns.extent;
+  const std::size_t slices = first ? rows.extent : from.axes.back().extent;
+  const std::size_t each = count / slices;
+  for (std::size_t index = 0; index < slices; ++index) {
+    gather(from.slice(first, index), each, to + index * step * (first ? each : 1),
+           first ? step : step * slices, gpu);
+  }
+}
+
+bool is_contiguous(const nb::ndarray<nb::ro>& array) {
+  std::int64_t stride = 1;
+  for (std::size_t axis = array.ndim(); axis-- > 0;) {
+    if (array.shape(axis) > 1 && array.stride(axis) != stride) return false;
+    stride *= static_cast<std::int64_t>(array.shape(axis));
+  }
+  return true;
+}
+
 }  // namespace
 
-Array::Array(nb::handle object)
-    : array_(nb::isinstance<GpuArray>(object) ? nb::cast<const GpuArray&>(object).array
-                                              : nb::cast<nb::ndarray<nb::ro>>(object, false)) {}
+Array::Array(nb::handle object) {
+  if (object.is_none()) return;
+  array_ = nb::isinstance<GpuArray>(object) ? nb::cast<const GpuArray&>(object).array
+                                            : nb::cast<nb::ndarray<nb::ro>>(object, false);
+}
 
-int Array::parts() const { return static_cast<Code>(array_.dtype().code) == Code::Complex ? 2 : 1; }
-
-int Array::gpu() const { return array_.device_type() == nb::device::cuda::value ? array_.device_id() : -1; }
+bool Array::complex() const { return static_cast<Code>(array_.dtype().code) == Code::Complex; }
 
 Element Array::element() const {
   const nb::dlpack::dtype type = array_.dtype();
   const char kind = *kind_of(type);
-  if (kind == 'f' || kind == 'c') return type.bits / parts() == 32 ? Element::float32 : Element::float64;
+  if (kind == 'f' || kind == 'c')
+    return type.bits == (complex() ? 64 : 32) ? Element::float32 : Element::float64;
   constexpr Element integers[2][4] = {{Element::int8, Element::int16, Element::int32, Element::int64},
                                       {Element::uint8, Element::uint16, Element::uint32, Element::uint64}};
   return integers[kind == 'u' ? 1 : 0][std::countr_zero(type.bits) - 3];
 }
 
-void* Array::address(int set, int part) const {
-  if (array_.size() == 0) return nullptr;
-  const auto bytes = static_cast<std::int64_t>(array_.itemsize());
-  return static_cast<std::byte*>(const_cast<void*>(array_.data())) +
-         (set == whole ? 0 : set * array_.stride(0) * bytes) + part * bytes / 2;
-}
-
-Packed Array::pack(int set, int part) const {
-  StridedArray from{address(set, part), element(), {1, 1}, {0, 0}};
-  for (std::size_t axis = set == whole ? 0 : 1, index = 0; axis < rank(); ++axis, ++index) {
-    from.shape.at(index) = extent(axis);
-    from.strides.at(index) = array_.stride(axis) * parts();
-  }
-  const auto [rows, columns] = from.shape;
-  const bool contiguous = (columns <= 1 || from.strides[1] == 1) &&
-                          (rows <= 1 || from.strides[0] == static_cast<std::int64_t>(columns));
+Packed Array::pack() const {
   Packed packed;
-  packed.numbers.data = from.data;
-  packed.numbers.size = rows * columns;
-  packed.numbers.single = single();
-  if (packed.numbers.size == 0 || (contiguous && (single() || from.element == Element::float64)))
-    return packed;
+  if (!given()) return packed;
+  Numbers& numbers = packed.numbers;
+  numbers.size = array_.size();
+  numbers.single = single();
+  numbers.complex = complex();
+  if (numbers.size == 0) return packed;
+  numbers.data = array_.data();
+  if (is_contiguous(array_) && (single() || element() == Element::float64)) return packed;
 
-  packed.copy = allocate(packed.numbers.size * (single() ? sizeof(float) : sizeof(double)), gpu());
-  packed.numbers.data = packed.copy.get();
+  const int parts = complex() ? 2 : 1;
+  std::vector<Axis> axes(array_.ndim() + parts - 1, {2, 1});
+  for (std::size_t axis = 0; axis < array_.ndim(); ++axis)
+    axes[axis] = {array_.shape(axis), array_.stride(axis) * parts};
+  const Strided from{static_cast<const std::byte*>(array_.data()), element(),
+                     static_cast<std::int64_t>(array_.itemsize()) / parts, axes};
+  const int gpu = array_.device_type() == nb::device::cuda::value ? array_.device_id() : -1;
+  packed.copy = allocate(numbers.bytes(), gpu);
+  numbers.data = packed.copy.get();
   if (single()) {
-    convert(from, static_cast<float*>(packed.copy.get()), 1, gpu());
+    gather(from, numbers.size * parts, static_cast<float*>(packed.copy.get()), 1, gpu);
   } else {
-    convert(from, static_cast<double*>(packed.copy.get()), 1, gpu());
+    gather(from, numbers.size * parts, static_cast<double*>(packed.copy.get()), 1, gpu);
   }
   return packed;
 }

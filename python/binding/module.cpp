@@ -30,15 +30,13 @@ nb::tuple read_file(const std::filesystem::path& path, int threads) {
                         particles.format, nb::bytes(particles.columns.data(), particles.columns.size()));
 }
 
-void write_file(const std::filesystem::path& path, nb::handle potential_object, nb::handle gradient_object,
-                int threads) {
-  const Packed potential = Array(potential_object).pack();
-  const Packed gradient = gradient_object.is_none() ? Packed{} : Array(gradient_object).pack();
-  ResultTable table(Field<double>{});
-  table.potential = potential.numbers;
-  table.gradient = gradient.numbers;
-  table.has_gradient = !gradient_object.is_none();
-  without_gil([&] { write_results(path, table, {threads, handle_signals}); });
+void write_file(const std::filesystem::path& path, const nb::tuple& field, int threads) {
+  const FieldArrays arrays(field);
+  arrays.visit([&](auto view) {
+    ResultTable table(view);
+    table.has_gradient = arrays.gradient.given();
+    without_gil([&] { write_results(path, table, {threads, handle_signals}); });
+  });
 }
 
 nb::list device_rows() {
@@ -56,7 +54,7 @@ void bind_module(nb::module_& module) {
   bind_arrays(module);
   bind_plan(module);
   module.def("read_particles", &read_file, "path"_a, "threads"_a);
-  module.def("write_results", &write_file, "path"_a, "potential"_a, "gradient"_a.none(), "threads"_a);
+  module.def("write_results", &write_file, "path"_a, "field"_a, "threads"_a);
   module.def("describe_devices", &device_rows);
   module.def("why_no_gpu", &why_no_gpu);
   module.def("instruction_sets", &instruction_sets);

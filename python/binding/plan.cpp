@@ -1,10 +1,10 @@
 #include "plan.hpp"
 
+#include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "arrays.hpp"
@@ -17,100 +17,87 @@ namespace {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-std::optional<Array> array_or_none(nb::handle object) {
-  return object.is_none() ? std::nullopt : std::optional<Array>(object);
-}
-
-/// Calls `sum(set, part)` for each real sum that the charges hold.
-template <class Sum>
-void for_each_sum(const Array& charges, const Sum& sum) {
-  const bool sets = charges.rank() == 2;
-  for (int set = 0; set < (sets ? static_cast<int>(charges.extent(0)) : 1); ++set) {
-    try {
-      for (int part = 0; part < charges.parts(); ++part) sum(sets ? set : Array::whole, part);
-    } catch (const std::invalid_argument& error) {
-      std::string message = error.what();
-      const std::string name = "charges[";
-      if (!sets || !message.starts_with(name)) throw;
-      throw std::invalid_argument(message.insert(name.size(), std::to_string(set) + ", "));
-    }
-  }
-}
-
-/// Where one real sum writes a quantity: the result itself, or for a complex result a stand-in.
-template <class T>
-class Destination {
+/// The package's tuple of charges, dipoles and the number of sets.
+class StrengthArrays {
  public:
-  Destination(const std::optional<Array>& result, std::size_t size) : result_(result), size_(size) {
-    if (result && result->parts() == 2) stand_in_ = allocate(size * sizeof(T), result->gpu());
-  }
+  explicit StrengthArrays(const nb::tuple& strengths)
+      : charges_(strengths[0]), dipoles_(strengths[1]), sets_(nb::cast<std::size_t>(strengths[2])) {}
 
-  [[nodiscard]] std::span<T> span(int set) const {
-    if (!result_) return {};
-    return {static_cast<T*>(stand_in_ ? stand_in_.get() : result_->address(set, 0)), size_};
-  }
-
-  void deliver(int set, int part) const {
-    if (!result_ || !stand_in_) return;
-    const Element element = std::same_as<T, float> ? Element::float32 : Element::float64;
-    convert({stand_in_.get(), element, {size_, 1}, {1, 1}}, static_cast<T*>(result_->address(set, part)), 2,
-            result_->gpu());
+  /// The result points into this object.
+  [[nodiscard]] Strengths pack() {
+    packed_ = {charges_.pack(), dipoles_.pack()};
+    return {packed_[0].numbers, packed_[1].numbers, sets_};
   }
 
  private:
-  const std::optional<Array>& result_;
-  std::size_t size_;
-  std::shared_ptr<void> stand_in_;
+  Array charges_;
+  Array dipoles_;
+  std::size_t sets_;
+  std::array<Packed, 2> packed_;
+};
+
+class PointArrays {
+ public:
+  PointArrays(nb::handle sources, nb::handle targets) : sources_(sources), targets_(targets) {}
+
+  /// The sources, and any targets. They point into this object.
+  [[nodiscard]] std::pair<Numbers, std::optional<Numbers>> pack(const Plan& plan) {
+    // A view may stand for more points than could be copied.
+    plan.check_counts(sources_.rows(), targets_.given() ? std::optional(targets_.rows()) : std::nullopt);
+    packed_ = {sources_.pack(), targets_.pack()};
+    return {packed_[0].numbers, targets_.given() ? std::optional(packed_[1].numbers) : std::nullopt};
+  }
+
+ private:
+  Array sources_;
+  Array targets_;
+  std::array<Packed, 2> packed_;
 };
 
 class BoundPlan {
  public:
   explicit BoundPlan(Plan plan) : plan_(std::move(plan)) {}
 
-  void set_points(nb::handle source_object, nb::handle target_object) {
-    const Array sources(source_object);
-    const std::optional<Array> targets = array_or_none(target_object);
+  void set_points(nb::handle sources, nb::handle targets) {
+    PointArrays points(sources, targets);
     run([&] {
-      // A view may stand for more points than could be copied.
-      plan_.check_counts(sources.extent(0), targets ? std::optional(targets->extent(0)) : std::nullopt);
-      const Packed packed = targets ? targets->pack() : Packed{};
-      plan_.set_points(sources.pack().numbers, targets ? std::optional(packed.numbers) : std::nullopt);
+      const auto clouds = points.pack(plan_);
+      plan_.set_points(clouds.first, clouds.second);
     });
   }
 
-  void evaluate(nb::handle charge_object, nb::handle potential_object, nb::handle gradient_object) {
-    const Array charges(charge_object);
-    const std::optional<Array> potential(potential_object);
-    const std::optional<Array> gradient = array_or_none(gradient_object);
+  void evaluate(const nb::tuple& strength_tuple, const nb::tuple& field_tuple) {
+    StrengthArrays strengths(strength_tuple);
+    const FieldArrays field(field_tuple);
+    run([&] { field.visit([&](auto view) { plan_.evaluate(strengths.pack(), view); }); });
+  }
+
+  void step(nb::handle sources, nb::handle targets, const nb::tuple& strength_tuple,
+            const nb::tuple& field_tuple) {
+    PointArrays points(sources, targets);
+    StrengthArrays strengths(strength_tuple);
+    const FieldArrays field(field_tuple);
     run([&] {
-      if (potential->single()) {
-        evaluate_in<float>(charges, potential, gradient);
-      } else {
-        evaluate_in<double>(charges, potential, gradient);
-      }
+      const auto clouds = points.pack(plan_);
+      field.visit([&](auto view) { plan_.step(clouds.first, strengths.pack(), view, clouds.second); });
     });
   }
 
-  double check(nb::handle charge_object, nb::handle potential_object, nb::handle gradient_object,
-               std::size_t samples) {
-    const Array charges(charge_object);
-    const Array potential(potential_object);
-    const std::optional<Array> gradient = array_or_none(gradient_object);
-    double worst = 0;
+  double check(const nb::tuple& strength_tuple, const nb::tuple& field_tuple, std::size_t samples) {
+    StrengthArrays strengths(strength_tuple);
+    const FieldArrays field(field_tuple);
+    double error = 0;
     run([&] {
-      for_each_sum(charges, [&](int set, int part) {
-        const Packed potentials = potential.pack(set, part);
-        const Packed gradients = gradient ? gradient->pack(set, part) : Packed{};
-        const FieldNumbers field{potentials.numbers, gradients.numbers};
-        worst = std::max(worst, plan_.check(field, charges.pack(set, part).numbers, samples));
-      });
+      const std::array packed{field.potential.pack(), field.gradient.pack(), field.hessian.pack()};
+      error = plan_.check(FieldNumbers{packed[0].numbers, packed[1].numbers, packed[2].numbers},
+                          strengths.pack(), samples);
     });
-    return worst;
+    return error;
   }
 
-  BoundPlan potential_plan(bool adjoint) {
+  BoundPlan derived(bool adjoint, bool gradient) {
     std::optional<Plan> made;
-    run([&] { made = adjoint ? plan_.adjoint() : plan_.as_operator(); });
+    run([&] { made = adjoint ? plan_.adjoint(gradient) : plan_.as_operator(); });
     return BoundPlan(std::move(made).value());  // NOLINT(bugprone-unchecked-optional-access)
   }
 
@@ -126,19 +113,6 @@ class BoundPlan {
     running_ = true;
     const std::unique_ptr<bool, void (*)(bool*)> reset(&running_, [](bool* flag) { *flag = false; });
     without_gil(call);
-  }
-
-  template <class T>
-  void evaluate_in(const Array& charges, const std::optional<Array>& potential,
-                   const std::optional<Array>& gradient) {
-    const Destination<T> potentials(potential, plan_.target_count());
-    const Destination<T> gradients(gradient, 3 * plan_.target_count());
-    for_each_sum(charges, [&](int set, int part) {
-      plan_.evaluate(charges.pack(set, part).numbers,
-                     FieldView<T>{potentials.span(set), gradients.span(set)});
-      potentials.deliver(set, part);
-      gradients.deliver(set, part);
-    });
   }
 
   Plan plan_;
@@ -162,20 +136,30 @@ nb::tuple estimate_of(const BoundPlan& plan, std::size_t sources, std::optional<
   return nb::make_tuple(estimate.device, estimate.method, estimate.bytes);
 }
 
+void bind_kernels(nb::module_& module) {
+  nb::class_<Laplace>(module, "Laplace").def(nb::init<>());
+  nb::class_<Helmholtz>(module, "Helmholtz").def(nb::init<std::complex<double>>());
+  nb::class_<Yukawa>(module, "Yukawa").def(nb::init<double>());
+  module.def("is_complex", &is_complex);
+  module.def("check_kernel", [](const Kernel& kernel) { const Plan plan(kernel); });
+}
+
 }  // namespace
 
 void bind_plan(nb::module_& module) {
+  bind_kernels(module);
   nb::class_<BoundPlan>(module, "Plan")
       .def("__init__",
-           [](BoundPlan* self, bool gradient, double tolerance, const std::string& method,
-              const std::string& device, int threads) {
+           [](BoundPlan* self, const Kernel& kernel, bool gradient, bool hessian, double tolerance,
+              const std::string& method, const std::string& device, int threads) {
              new (self) BoundPlan(
-                 Plan(Laplace{}, {gradient, false, tolerance, method, device, threads, handle_signals}));
+                 Plan(kernel, {gradient, hessian, tolerance, method, device, threads, handle_signals}));
            })
       .def("set_points", &BoundPlan::set_points, "sources"_a, "targets"_a.none())
-      .def("evaluate", &BoundPlan::evaluate, "charges"_a, "potential"_a, "gradient"_a.none())
-      .def("check", &BoundPlan::check, "charges"_a, "potential"_a, "gradient"_a.none(), "samples"_a)
-      .def("potential_plan", &BoundPlan::potential_plan, "adjoint"_a)
+      .def("evaluate", &BoundPlan::evaluate, "strengths"_a, "field"_a)
+      .def("step", &BoundPlan::step, "sources"_a, "targets"_a.none(), "strengths"_a, "field"_a)
+      .def("check", &BoundPlan::check, "strengths"_a, "field"_a, "samples"_a)
+      .def("derived", &BoundPlan::derived, "adjoint"_a, "gradient"_a)
       .def("stats", &stats_of)
       .def("estimate", &estimate_of, "sources"_a, "targets"_a.none())
       .def("counts", [](const BoundPlan& self) -> nb::object {

@@ -1,4 +1,4 @@
-// `farfield::Plan` for Python's arrays.
+// `farfield::Plan` and its kernels, for Python's arrays.
 #pragma once
 
 #include <nanobind/nanobind.h>

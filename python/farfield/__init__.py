@@ -10,7 +10,7 @@ from farfield import _core
 from farfield._devices import Device, describe_devices, devices, instruction_sets, why_no_gpu
 from farfield._field import Field
 from farfield._files import Particles, read_particles, write_results
-from farfield._kernels import Kernel, Laplace
+from farfield._kernels import Helmholtz, Kernel, Laplace, Yukawa
 from farfield._plan import Plan, evaluate
 
 __version__ = _core.version()
@@ -18,10 +18,12 @@ __version__ = _core.version()
 __all__ = [
     "Device",
     "Field",
+    "Helmholtz",
     "Kernel",
     "Laplace",
     "Particles",
     "Plan",
+    "Yukawa",
     "describe_devices",
     "devices",
     "evaluate",

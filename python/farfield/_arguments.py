@@ -36,6 +36,18 @@ def number(name: str, value: object) -> float:
         raise ValueError(f"{name} is beyond double precision") from None
 
 
+def real_or_complex(name: str, value: object) -> complex:
+    """A `float`, or a `complex` where the value's type is complex."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if not isinstance(value, numbers.Complex) or isinstance(value, bool):
+        raise wrong_type(name, "a number", value)
+    try:
+        return float(value) if isinstance(value, numbers.Real) else complex(value)
+    except OverflowError:
+        raise ValueError(f"{name} is beyond double precision") from None
+
+
 def count(name: str, value: object, least: int = 1) -> int:
     if not isinstance(value, (int, np.integer)) or isinstance(value, bool):
         raise wrong_type(name, "a whole number", value)

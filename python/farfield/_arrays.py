@@ -75,14 +75,31 @@ def positions(name: str, value: AnyArray) -> Array:
     return array
 
 
-def strengths(name: str, value: AnyArray, sources: int) -> Array:
-    array = Array(name, value)
-    if len(array.shape) not in (1, 2) or array.shape[-1] != sources:
-        raise ValueError(
-            f"{name} has shape {array.shape}, but there are {sources} sources: "
-            f"it must be ({sources},), or (sets, {sources})"
+class Strengths:
+    """What the sources carry. `sets` is `()` or `(sets,)`, and `data` is the whole as `_core` takes it."""
+
+    __slots__ = ("complex", "data", "home", "sets", "single")
+
+    def __init__(self, charges: AnyArray | None, dipoles: AnyArray | None, sources: int) -> None:
+        charge_array = None if charges is None else _per_source("charges", charges, (sources,))
+        dipole_array = None if dipoles is None else _per_source("dipoles", dipoles, (sources, 3))
+        first, last = charge_array or dipole_array, dipole_array or charge_array
+        if not (first and last):
+            raise ValueError("charges is missing; give charges, dipoles or both")
+        self.sets = first.shape[: -1 if charge_array else -2]
+        if dipole_array and dipole_array.shape[:-2] != self.sets:
+            raise ValueError(
+                f"dipoles has shape {dipole_array.shape}, but charges has shape {first.shape}: "
+                "they must hold the same number of sets"
+            )
+        self.single = first.single and last.single
+        self.complex = first.complex or last.complex
+        self.home = first.home or last.home
+        self.data = (
+            charge_array.data if charge_array else None,
+            dipole_array.data if dipole_array else None,
+            self.sets[0] if self.sets else 1,
         )
-    return array
 
 
 def empty(shape: tuple[int, ...], single: bool, complex: bool, home: Home | None) -> NDArray[Any] | GpuArray:
@@ -99,7 +116,7 @@ def hand_back(result: NDArray[Any] | GpuArray | None, home: Home | None) -> Any:
     if width is not None and width < int(result.typestr[1:]):
         raise TypeError(
             "the results are in double precision, which the inputs' library would round; "
-            "make positions and charges all float32, or in JAX set jax_enable_x64"
+            "make positions and strengths all float32, or in JAX set jax_enable_x64"
         )
     return array
 
@@ -112,6 +129,19 @@ def describe(**arrays: Any) -> str:
         else f"{name}={type(array).__name__}"
         for name, array in arrays.items()
         if array is not None
+    )
+
+
+def _per_source(name: str, value: AnyArray, shape: tuple[int, ...]) -> Array:
+    array = Array(name, value)
+    if array.shape == shape or array.shape[1:] == shape:
+        return array
+    if array.shape == (0,) and shape == (0, 3):
+        return Array(name, empty(shape, array.single, array.complex, None))
+    advice = "; transpose it" if array.shape == shape[::-1] else ""
+    raise ValueError(
+        f"{name} has shape {array.shape}, but there are {shape[0]} sources: "
+        f"it must be {shape}, or (sets, {', '.join(map(str, shape))}){advice}"
     )
 
 
@@ -146,7 +176,11 @@ def _importer_for(value: Any) -> Callable[[object], Any]:
             sys.modules.get(base.__module__.partition(".")[0]) for base in reversed(type(value).__mro__)
         ]
     importers = (library.from_dlpack for library in libraries if hasattr(library, "from_dlpack"))
-    return next(importers, lambda exported: exported)
+    return next(importers, _as_exported)
+
+
+def _as_exported(exported: object) -> object:
+    return exported
 
 
 def _host_array(name: str, value: Any) -> NDArray[Any]:

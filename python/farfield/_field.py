@@ -11,12 +11,12 @@ class Field:
     """Results in the order of the targets; None where not asked for.
 
     They are NumPy arrays, or where an input is on a GPU, arrays of that input's library on that GPU.
-    Several sets of charges add a leading axis.
+    Several sets of strengths add a leading axis.
 
     Attributes:
         potential: Shape `(t,)`.
         gradient: Shape `(t, 3)`. The force on a charge is minus the charge times this.
-        hessian: Always None: this version does not compute it.
+        hessian: Shape `(t, 3, 3)`.
     """
 
     potential: Any

@@ -71,7 +71,7 @@ def read_particles(path: str | os.PathLike[str], *, threads: int | None = None) 
 
 
 def write_results(path: str | os.PathLike[str], field: Field, *, threads: int | None = None) -> None:
-    """Writes one real field on the host as `.csv` or `.npy`: a row for each target, `potential,gx,gy,gz`.
+    """Writes one set's field on the host as `.csv` or `.npy`: a row for each target, `potential,gx,gy,gz`.
 
     The file appears whole or not at all.
 
@@ -80,20 +80,28 @@ def write_results(path: str | os.PathLike[str], field: Field, *, threads: int | 
     """
     if not isinstance(field, Field):
         raise _arguments.wrong_type("field", "a Field", field)
-    potential = _columns("potential", field.potential)
-    gradient = None if field.gradient is None else _columns("gradient", field.gradient)
-    if len(potential.shape) != 1:
-        raise ValueError(f"field.potential has shape {potential.shape}, but a file holds one set, (t,)")
-    if gradient is not None and gradient.shape != (*potential.shape, 3):
-        raise ValueError(f"field.gradient has shape {gradient.shape}, but must be {(*potential.shape, 3)}")
-    _core.write_results(_checked_path(path), potential, gradient, _arguments.thread_count(threads))
+    given = {"potential": _columns("potential", field.potential)}
+    shape = given["potential"].shape
+    if len(shape) != 1:
+        raise ValueError(f"field.potential has shape {shape}, but a file holds one set, (t,)")
+    for name, expected in (("gradient", (*shape, 3)), ("hessian", (*shape, 3, 3))):
+        if (value := getattr(field, name)) is not None:
+            given[name] = _columns(name, value)
+            if given[name].shape != expected:
+                raise ValueError(f"field.{name} has shape {given[name].shape}, but must be {expected}")
+    dtype = np.result_type(*(array if array.dtype.kind in "fc" else float for array in given.values()))
+    arrays = tuple(
+        np.ascontiguousarray(given[name], dtype) if name in given else None
+        for name in ("potential", "gradient", "hessian")
+    )
+    _core.write_results(_checked_path(path), arrays, _arguments.thread_count(threads))
 
 
-def _columns(name: str, value: Any) -> Any:
-    array = Array(f"field.{name}", value)
-    if array.home or array.complex:
-        raise TypeError(f"field.{name} must be real and on the host")
-    return array.data
+def _columns(name: str, value: Any) -> NDArray[Any]:
+    data = Array(f"field.{name}", value).data
+    if not isinstance(data, np.ndarray):
+        raise TypeError(f"field.{name} must be on the host")
+    return data
 
 
 def _checked_path(path: str | os.PathLike[str]) -> bytes:

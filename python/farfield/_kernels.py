@@ -1,12 +1,59 @@
-"""The Green's functions that a plan can sum. `r` is the distance from the source to the target."""
+"""The Green's functions that a plan can sum.
+
+`r` is the distance from the source to the target, and a pair at `r = 0` adds nothing.
+"""
 
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from farfield import _arguments, _core
+
 
 @dataclass(frozen=True)
 class Laplace:
-    """`1 / (4 pi r)`. A pair at `r = 0` adds nothing."""
+    """`1 / (4 pi r)`."""
+
+    def _native(self) -> _core.Laplace:
+        return _core.Laplace()
 
 
-Kernel: TypeAlias = Laplace
+@dataclass(frozen=True)
+class Helmholtz:
+    """`exp(i k r) / (4 pi r)`, for the time factor `exp(-i w t)`. Its field is complex.
+
+    Attributes:
+        k: The wavenumber: real of either sign, or complex with an imaginary part that is not negative.
+    """
+
+    k: complex
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "k", _arguments.real_or_complex("k", self.k))
+        _core.check_kernel(self._native())
+
+    def _native(self) -> _core.Helmholtz:
+        return _core.Helmholtz(self.k)
+
+
+@dataclass(frozen=True)
+class Yukawa:
+    """`exp(-kappa r) / (4 pi r)`.
+
+    Attributes:
+        kappa: One over the screening length; not negative.
+    """
+
+    kappa: float
+
+    def __post_init__(self) -> None:
+        kappa = _arguments.real_or_complex("kappa", self.kappa)
+        if isinstance(kappa, complex):
+            raise _arguments.wrong_type("kappa", "a real number", self.kappa)
+        object.__setattr__(self, "kappa", kappa)
+        _core.check_kernel(self._native())
+
+    def _native(self) -> _core.Yukawa:
+        return _core.Yukawa(self.kappa)
+
+
+Kernel: TypeAlias = Laplace | Helmholtz | Yukawa

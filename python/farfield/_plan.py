@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from farfield import _arguments, _arrays, _core
-from farfield._arrays import AnyArray, Array, Home
+from farfield._arrays import AnyArray, Array, Home, Strengths
 from farfield._field import Field
 from farfield._kernels import Kernel
 
@@ -21,7 +21,7 @@ _TIGHTEST_SINGLE_TOLERANCE = 1e-6
 
 
 class Plan:
-    """A sum that keeps its tree and buffers, for many sets of charges or for moving points.
+    """A sum that keeps its tree and buffers, for many sets of strengths or for moving points.
 
     The arguments are those of `evaluate`. Threads may share a plan, and then take turns.
 
@@ -46,16 +46,23 @@ class Plan:
     ) -> None:
         if not isinstance(kernel, Kernel):
             raise _arguments.wrong_type("kernel", "a kernel such as Laplace()", kernel)
-        if _arguments.flag("hessian", hessian):
-            raise NotImplementedError("this version of farfield does not compute the hessian")
         self._kernel = kernel
         self._gradient = _arguments.flag("gradient", gradient)
+        self._hessian = _arguments.flag("hessian", hessian)
         self._tolerance = _arguments.number("tolerance", tolerance)
         self._method = _arguments.text("method", method)
         self._device = _arguments.text("device", device)
+        native = kernel._native()
         self._core = _core.Plan(
-            self._gradient, self._tolerance, method, device, _arguments.thread_count(threads)
+            native,
+            self._gradient,
+            self._hessian,
+            self._tolerance,
+            method,
+            device,
+            _arguments.thread_count(threads),
         )
+        self._complex_kernel = _core.is_complex(native)
         self._locks: dict[int, RLock] = {}
         self._single_points = False
         self._home: Home | None = None
@@ -69,9 +76,31 @@ class Plan:
         return self._set_points(*_clouds(sources, targets))
 
     def evaluate(self, charges: AnyArray | None = None, dipoles: AnyArray | None = None) -> Field:
-        """The field of `charges`, real or complex, with shape `(n,)` or `(sets, n)`."""
+        """The field of `charges`, `(n,)`, of `dipoles`, `(n, 3)`, or of both. A leading axis holds sets."""
         with self._lock:
-            return self._evaluate(_strengths(charges, dipoles, self._counts()[0]))
+            return self._evaluate(Strengths(charges, dipoles, self._counts()[0]))
+
+    def step(
+        self,
+        sources: AnyArray,
+        charges: AnyArray | None = None,
+        dipoles: AnyArray | None = None,
+        targets: AnyArray | None = None,
+    ) -> Field:
+        """`set_points` and then `evaluate`, with the same bits.
+
+        For points that have moved a little, in arrays on the plan's GPU, it waits for the device once
+        instead of twice.
+        """
+        points = _clouds(sources, targets)
+        strengths = Strengths(charges, dipoles, points[0].shape[0])
+        with self._lock:
+            if _kind_of(*points) != (self._single_points, self._home):
+                # A step that fails does not tell whether it took the points, which here would matter.
+                return self._set_points(*points)._evaluate(strengths)
+            results, home = self._new_results(strengths, (points[1] or points[0]).shape[0])
+            self._core.step(points[0].data, points[1].data if points[1] else None, strengths.data, results)
+        return _field_of(results, home)
 
     def check(
         self,
@@ -90,11 +119,15 @@ class Plan:
         samples = _arguments.count("samples", samples)
         with self._lock:
             sources, targets = self._counts()
-            given = _strengths(charges, dipoles, sources)
-            shape = (*given.shape[:-1], targets)
-            potential = _output("potential", field.potential, shape, given)
-            gradient = _output("gradient", field.gradient, (*shape, 3), given) if self._gradient else None
-            return self._core.check(given.data, potential, gradient, samples)
+            strengths = Strengths(charges, dipoles, sources)
+            shape = (*strengths.sets, targets)
+            complex = self._complex_kernel or strengths.complex
+            arrays = (
+                _output("potential", field.potential, shape, complex),
+                _output("gradient", field.gradient, (*shape, 3), complex) if self._gradient else None,
+                _output("hessian", field.hessian, (*shape, 3, 3), complex) if self._hessian else None,
+            )
+            return self._core.check(strengths.data, arrays, samples)
 
     def stats(self) -> dict[str, Any]:
         """What the latest calls did: device, method, degree, levels, leaves, bytes, `seconds` by phase."""
@@ -114,10 +147,11 @@ class Plan:
             device, method, size = self._core.estimate(sources, targets)
         return {"device": device, "method": method, "bytes": size}
 
-    def as_operator(self) -> LinearOperator:
+    def as_operator(self, *, dipoles: bool = False) -> LinearOperator:
         """The matrix from charges to potential, with its adjoint, for SciPy's solvers. It needs SciPy.
 
-        It works in double precision on a copy of the points, so the plan may go on to others.
+        It works in double precision on a copy of the points, so the plan may go on to others. With
+        `dipoles`, the matrix takes those instead of charges, flattened to `3 n` numbers.
 
         >>> import farfield as ff
         >>> matrix = ff.Plan(ff.Laplace()).set_points([[0, 0, 0], [1, 0, 0]], [[0, 0, 2]]).as_operator()
@@ -126,26 +160,41 @@ class Plan:
         """
         from scipy.sparse.linalg import LinearOperator
 
-        forward = self._potential_plan(adjoint=False)
-        backward = functools.cache(lambda: forward._potential_plan(adjoint=True))
+        dipoles = _arguments.flag("dipoles", dipoles)
+        forward = self._derived(adjoint=False, gradient=False)
+        backward = functools.cache(lambda: forward._derived(adjoint=True, gradient=dipoles))
+        sources, targets = forward._counts()
 
         def apply(columns: Any) -> Any:
-            return forward.evaluate(np.transpose(columns)).potential.T
+            rows = np.transpose(columns)
+            if dipoles:
+                return forward.evaluate(
+                    None, np.asarray(rows).reshape(*rows.shape[:-1], sources, 3)
+                ).potential.T
+            return forward.evaluate(rows).potential.T
 
         def apply_adjoint(columns: Any) -> Any:
-            return backward().evaluate(np.transpose(columns)).potential.T
+            field = backward().evaluate(np.transpose(columns))
+            if dipoles:
+                return field.gradient.reshape(*field.gradient.shape[:-2], 3 * sources).T
+            return field.potential.T
 
-        sources, targets = forward._counts()
         return LinearOperator(
-            (targets, sources), apply, apply_adjoint, matmat=apply, rmatmat=apply_adjoint, dtype=np.float64
+            (targets, 3 * sources if dipoles else sources),
+            apply,
+            apply_adjoint,
+            matmat=apply,
+            rmatmat=apply_adjoint,
+            dtype=np.complex128 if self._complex_kernel else np.float64,
         )
 
     def __repr__(self) -> str:
         with self._lock:
             counts = self._core.counts()
         points = f"{counts[0]} sources and {counts[1]} targets" if counts else "no points"
+        hessian = "hessian=True, " if self._hessian else ""
         return (
-            f"<Plan({self._kernel}, gradient={self._gradient}, tolerance={self._tolerance:g}, "
+            f"<Plan({self._kernel}, gradient={self._gradient}, {hessian}tolerance={self._tolerance:g}, "
             f"method={self._method!r}, device={self._device!r}) with {points}>"
         )
 
@@ -166,29 +215,34 @@ class Plan:
     def _set_points(self, sources: Array, targets: Array | None) -> Plan:
         with self._lock:
             self._core.set_points(sources.data, targets.data if targets else None)
-            targets = targets or sources
-            self._single_points = sources.single and targets.single
-            self._home = sources.home or targets.home
+            self._single_points, self._home = _kind_of(sources, targets)
         return self
 
-    def _evaluate(self, charges: Array) -> Field:
-        single = self._single_points and charges.single
+    def _new_results(self, strengths: Strengths, targets: int) -> tuple[tuple[Any, ...], Home | None]:
+        single = self._single_points and strengths.single
         if single and self._tolerance < _TIGHTEST_SINGLE_TOLERANCE:
             raise ValueError(
-                f"tolerance is {self._tolerance:g}, but float32 positions and charges give single-precision "
-                "results, which hold only 1e-6; pass the charges as float64"
+                f"tolerance is {self._tolerance:g}, but float32 positions and strengths give "
+                "single-precision results, which hold only 1e-6; pass the strengths in double precision"
             )
-        home = charges.home or self._home
-        shape = (*charges.shape[:-1], self._counts()[1])
-        potential = _arrays.empty(shape, single, charges.complex, home)
-        gradient = _arrays.empty((*shape, 3), single, charges.complex, home) if self._gradient else None
-        self._core.evaluate(charges.data, potential, gradient)
-        return Field(_arrays.hand_back(potential, home), _arrays.hand_back(gradient, home))
+        complex = self._complex_kernel or strengths.complex
+        home = strengths.home or self._home
+        shape = (*strengths.sets, targets)
+        return (
+            _arrays.empty(shape, single, complex, home),
+            _arrays.empty((*shape, 3), single, complex, home) if self._gradient else None,
+            _arrays.empty((*shape, 3, 3), single, complex, home) if self._hessian else None,
+        ), home
 
-    def _potential_plan(self, adjoint: bool) -> Plan:
-        plan = Plan(self._kernel, tolerance=self._tolerance)
+    def _evaluate(self, strengths: Strengths) -> Field:
+        results, home = self._new_results(strengths, self._counts()[1])
+        self._core.evaluate(strengths.data, results)
+        return _field_of(results, home)
+
+    def _derived(self, adjoint: bool, gradient: bool) -> Plan:
+        plan = Plan(self._kernel, gradient=gradient, tolerance=self._tolerance)
         with self._lock:
-            plan._core = self._core.potential_plan(adjoint)
+            plan._core = self._core.derived(adjoint, gradient)
         return plan
 
 
@@ -206,17 +260,20 @@ def evaluate(
     device: str = "auto",
     threads: int | None = None,
 ) -> Field:
-    """Sums `charges` times the kernel over the sources, at each target.
+    """Sums the fields of the sources' `charges` and `dipoles` at each target.
 
     Any array-like is taken, and none is changed. Arrays on a GPU are used there, and the results stay there.
-    The results are in single precision when positions and charges all are, and otherwise in double.
+    The results are in single precision when positions and strengths all are, and otherwise in double.
+    They are complex when the kernel or a strength is.
 
     Args:
-        kernel: Such as `Laplace()`.
+        kernel: `Laplace()`, `Helmholtz(k)` or `Yukawa(kappa)`.
         sources: Positions, with shape `(n, 3)`.
-        charges: Real or complex, with shape `(n,)`, or `(sets, n)` for several sets on one tree.
+        charges: Real or complex, with shape `(n,)`, or `(sets, n)` for several sets in one pass.
+        dipoles: Likewise, with shape `(n, 3)` or `(sets, n, 3)`. A dipole `d` adds `d . grad_y G(x, y)`.
         targets: Positions, with shape `(t, 3)`. Without them, the sources are the targets.
         gradient: Also compute the gradient of the potential.
+        hessian: Also compute its second derivatives.
         tolerance: The relative L2 error allowed in each output: 1e-1 to 1e-12, or to 1e-6 for float32.
         method: "fmm", "direct", or "auto" for the faster.
         device: "cpu", "cuda", "cuda:1", or "auto".
@@ -226,7 +283,6 @@ def evaluate(
         TypeError: An argument has the wrong type.
         ValueError: An argument has a bad shape or value, or a result overflows.
         MemoryError: The sum does not fit on the device.
-        NotImplementedError: `dipoles` or `hessian` is given; this version has neither.
 
     >>> import numpy as np, farfield as ff
     >>> field = ff.evaluate(ff.Laplace(), [[0, 0, 0], [1, 0, 0], [10, 0, 0]], [1, 1, 1])
@@ -234,7 +290,7 @@ def evaluate(
     array([1.1   , 1.1111, 0.2111])
     """
     clouds = _clouds(sources, targets)
-    given = _strengths(charges, dipoles, clouds[0].shape[0])
+    given = Strengths(charges, dipoles, clouds[0].shape[0])
     home = clouds[0].home or (clouds[1] and clouds[1].home) or given.home
     if home and device == "auto":
         device = f"cuda:{home.gpu}"
@@ -256,20 +312,25 @@ def _clouds(sources: AnyArray, targets: AnyArray | None) -> tuple[Array, Array |
     )
 
 
-def _strengths(charges: AnyArray | None, dipoles: AnyArray | None, sources: int) -> Array:
-    if dipoles is not None:
-        raise NotImplementedError("this version of farfield does not take dipoles")
-    if charges is None:
-        raise ValueError("charges is missing")
-    return _arrays.strengths("charges", charges, sources)
+def _kind_of(sources: Array, targets: Array | None) -> tuple[bool, Home | None]:
+    """What the points decide about the results: whether they may be single precision, and where they live."""
+    targets = targets or sources
+    return sources.single and targets.single, sources.home or targets.home
 
 
-def _output(name: str, value: Any, shape: tuple[int, ...], charges: Array) -> Any:
+def _field_of(results: tuple[Any, ...], home: Home | None) -> Field:
+    return Field(*(_arrays.hand_back(result, home) for result in results)) if home else Field(*results)
+
+
+def _output(name: str, value: Any, shape: tuple[int, ...], complex: bool) -> Any:
     if value is None:
         raise ValueError(f"field.{name} is None, but the plan computes it")
     array = Array(f"field.{name}", value)
     if array.shape != shape:
-        raise ValueError(f"field.{name} has shape {array.shape}, but these charges give {shape}")
-    if array.complex != charges.complex:
-        raise TypeError(f"field.{name} and charges must be both real or both complex")
+        raise ValueError(f"field.{name} has shape {array.shape}, but these strengths give {shape}")
+    if array.complex != complex:
+        found, expected = ("real", "complex") if complex else ("complex", "real")
+        raise TypeError(
+            f"field.{name} is {found}, but this kernel and these strengths give a {expected} field"
+        )
     return array.data

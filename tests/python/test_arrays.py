@@ -7,7 +7,7 @@ from fractions import Fraction
 import farfield as ff
 import numpy as np
 import pytest
-from oracle import assert_right, cloud, run_script
+from oracle import assert_field, assert_right, cloud, direct_sum, normal, run_script
 
 
 def read_only(values):
@@ -134,6 +134,51 @@ def test_complex_charges_and_several_sets_lead_the_results(shape, imaginary, ord
     assert field.gradient.dtype == charges.dtype
     assert_right(field, sources, charges, targets)
     assert plan.check(field, charges) <= 1e-6
+
+
+@pytest.mark.parametrize("form", ["strided", "every other row", "reversed", "fortran", "big-endian", "list"])
+@pytest.mark.parametrize(("sets", "count"), [((), 100), ((2,), 100), ((5,), 100), ((70,), 4), ((2,), 1)])
+@pytest.mark.parametrize("complex", [False, True])
+def test_any_layout_of_sets_of_dipoles_gives_the_bits_of_the_plain_one(form, sets, count, complex):
+    make = (
+        (lambda values: values.astype(values.dtype.newbyteorder())) if form == "big-endian" else FORMS[form]
+    )
+    charges, dipoles = normal((*sets, count), 1, complex), normal((*sets, count, 3), 2, complex)
+    plan = ff.Plan(ff.Laplace(), hessian=True, device="cpu").set_points(cloud(count)[0], cloud(80, 1)[0])
+    plain, field = plan.evaluate(charges, dipoles), plan.evaluate(make(charges), make(dipoles))
+    assert np.array_equal(field.potential, plain.potential)
+    assert np.array_equal(field.hessian, plain.hessian)
+    other = ff.Field(make(field.potential), None, make(field.hessian))
+    assert plan.check(other, charges, dipoles) == plan.check(plain, charges, dipoles) <= 1e-6
+
+
+@pytest.mark.parametrize(
+    ("kernel", "types"),
+    [
+        (ff.Yukawa(1), types)
+        for types in ("ffff", "ffdd", "fdfd", "dffd", "ffFF", "fFfF", "ffhd", "fdFD", "f-ff")
+    ]
+    + [(ff.Helmholtz(1), types) for types in ("fffF", "dffD", "fFdD", "f-FF", "fi-D")],
+    ids=str,
+)
+def test_the_results_type_follows_the_kernel_the_points_and_both_strengths(kernel, types):
+    values = cloud(30)[0], 9 * normal((2, 30), 1), 9 * normal((2, 30, 3), 2)
+    sources, charges, dipoles = (
+        None if code == "-" else array.astype(code) for array, code in zip(values, types[:3], strict=True)
+    )
+    field = ff.evaluate(kernel, sources, charges, dipoles=dipoles, gradient=True, hessian=True)
+    assert field.potential.dtype == field.gradient.dtype == field.hessian.dtype == np.dtype(types[3])
+    assert_field(field, direct_sum(kernel, sources, charges, dipoles), 1e-6)
+
+
+def test_dipoles_with_no_sources_no_targets_or_no_sets_give_zeros_or_empty_arrays():
+    points = cloud(4)[0]
+    field = ff.evaluate(ff.Helmholtz(1), [], dipoles=[], targets=points, hessian=True)
+    assert np.array_equal(field.hessian, np.zeros((4, 3, 3), complex))
+    field = ff.evaluate(ff.Yukawa(1), points, dipoles=[points] * 2, targets=[], hessian=True)
+    assert field.hessian.shape == (2, 0, 3, 3)
+    field = ff.evaluate(ff.Laplace(), points, dipoles=np.empty((0, 4, 3)), hessian=True)
+    assert field.hessian.shape == (0, 4, 3, 3)
 
 
 def test_a_complex_field_of_packed_records_is_taken():

@@ -48,7 +48,7 @@ def test_a_field_that_no_file_can_hold_is_refused(tmp_path):
     for field, error in [
         (ff.Field(np.ones((2, 5))), ValueError),
         (ff.Field(np.ones(5), np.ones((3, 5))), ValueError),
-        (ff.Field(np.ones(5, complex)), TypeError),
+        (ff.Field(np.ones(5), hessian=np.ones((5, 6))), ValueError),
         (np.ones(5), TypeError),
     ]:
         with pytest.raises(error, match="field"):

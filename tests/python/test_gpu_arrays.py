@@ -10,7 +10,7 @@ import emulated_arrays
 import farfield as ff
 import numpy as np
 import pytest
-from oracle import assert_right, cloud
+from oracle import assert_field, assert_right, cloud, direct_sum, normal
 
 pytestmark = pytest.mark.skipif(len(ff.devices()) < 2, reason="needs a GPU")
 emulated = pytest.mark.skipif(not emulated_arrays.LIBRARY, reason="needs the emulator")
@@ -35,7 +35,8 @@ def library(request):
 def fetched(library, field, like):
     assert type(field.potential) is type(field.gradient) is type(like)
     assert field.gradient.__dlpack_device__() == like.__dlpack_device__()
-    return ff.Field(library.get(field.potential), library.get(field.gradient))
+    hessian = None if field.hessian is None else library.get(field.hessian)
+    return ff.Field(library.get(field.potential), library.get(field.gradient), hessian)
 
 
 FORMS = {
@@ -58,6 +59,40 @@ def test_results_stay_on_the_gpu_in_the_callers_kind_of_array(library, form):
     on_host = fetched(library, field, on_gpu[0])
     assert on_host.gradient.dtype == (float if form == "integers" else charges.dtype)
     assert_right(on_host, sources, charges, tolerance=1e-2)
+
+
+# The kernel, the results' type, and what becomes of the complex charges and dipoles of two sets.
+STRENGTHS = {
+    "dipoles alone": (ff.Laplace(), "d", lambda q, d: (None, d[0].real.copy())),
+    "integer sets": (ff.Yukawa(1), "d", lambda q, d: ((9 * q.real).astype("i4"), (9 * d.real).astype("i1"))),
+    "real under waves": (ff.Helmholtz(2), "F", lambda q, d: (q[0].real.astype("f"), d[0].real.astype("f"))),
+    "complex sets": (ff.Helmholtz(2 + 1j), "F", lambda q, d: (q.astype("F"), d.astype("F"))),
+    "strided complex sets": (ff.Laplace(), "D", lambda q, d: (np.asfortranarray(q), np.asfortranarray(d))),
+}
+
+
+@pytest.mark.parametrize("form", STRENGTHS)
+def test_dipoles_complex_numbers_and_sets_stay_on_the_gpu(library, form):
+    kernel, dtype, make = STRENGTHS[form]
+    sources = cloud(80)[0].astype("f")
+    strengths = make(normal((2, 80), 1, True), normal((2, 80, 3), 2, True))
+    on_gpu = [None if array is None else library.put(array) for array in strengths]
+    plan = ff.Plan(kernel, gradient=True, hessian=True, tolerance=1e-4, method="direct", device="cuda")
+    field = plan.set_points(sources).evaluate(*on_gpu)
+    assert plan.check(field, *on_gpu) <= 1e-4
+    on_host = fetched(library, field, on_gpu[1])
+    assert on_host.hessian.dtype == dtype
+    assert_field(on_host, direct_sum(kernel, sources, *strengths), 1e-4)
+
+
+def test_steps_on_the_gpu_give_the_bits_of_two_calls(library):
+    sources, charges = cloud(300)
+    stepping, plain = (ff.Plan(ff.Laplace(), **OPTIONS) for _ in range(2))
+    for shift in (0, 1e-4):
+        arrays = library.put(sources + shift * normal((300, 3), 1)), library.put(charges)
+        found = fetched(library, stepping.step(*arrays), arrays[0])
+        expected = fetched(library, plain.set_points(arrays[0]).evaluate(arrays[1]), arrays[0])
+        assert np.array_equal(found.gradient, expected.gradient)
 
 
 @pytest.mark.parametrize("name", ["sources", "charges", "targets"])
@@ -85,6 +120,10 @@ def test_bad_gpu_arrays_are_refused_by_name(library):
     charges[6] = np.nan
     with pytest.raises(ValueError, match=r"charges\[6\] is NaN"):
         ff.evaluate(ff.Laplace(), sources, library.put(charges))
+    dipoles = np.ones((2, 10, 3), complex)
+    dipoles[1, 4, 2] = np.inf
+    with pytest.raises(ValueError, match=r"dipoles\[1, 4\] is infinite"):
+        ff.evaluate(ff.Laplace(), sources, dipoles=library.put(dipoles))
 
 
 @emulated

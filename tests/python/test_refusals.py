@@ -61,7 +61,7 @@ REFUSALS = [
     (
         {"sources": SOURCES.astype("f"), "charges": CHARGES.astype("f"), "tolerance": 1e-7},
         ValueError,
-        "tolerance is 1e-07, but float32 positions and charges",
+        "tolerance is 1e-07, but float32 positions and strengths",
     ),
     ({"method": "fast"}, ValueError, 'unknown method "fast"'),
     ({"method": "\ud800"}, ValueError, "method"),
@@ -74,8 +74,21 @@ REFUSALS = [
     ({"threads": 10**30}, ValueError, "threads is 1000000"),
     ({"threads": 1.5}, TypeError, "threads must be a whole number"),
     ({"gradient": "no"}, TypeError, "gradient must be True or False"),
-    ({"hessian": True}, NotImplementedError, "hessian"),
-    ({"dipoles": SOURCES}, NotImplementedError, "dipoles"),
+    ({"hessian": "no"}, TypeError, "hessian must be True or False"),
+    ({"dipoles": spoilt(SOURCES, ((4, 2), np.nan), (6, np.inf))}, ValueError, "dipoles[4] is NaN"),
+    ({"dipoles": spoilt(SOURCES + 0j, ((4, 1), complex(0, np.inf)))}, ValueError, "dipoles[4] is infinite"),
+    (
+        {"charges": None, "dipoles": [SOURCES, spoilt(SOURCES, (8, np.nan))]},
+        ValueError,
+        "dipoles[1, 8] is NaN",
+    ),
+    ({"dipoles": SOURCES.T}, ValueError, "it must be (20, 3), or (sets, 20, 3); transpose it"),
+    ({"dipoles": SOURCES[1:]}, ValueError, "dipoles has shape (19, 3), but there are 20 sources"),
+    ({"dipoles": CHARGES}, ValueError, "dipoles has shape (20,)"),
+    ({"dipoles": SOURCES[None]}, ValueError, "dipoles has shape (1, 20, 3), but charges has shape (20,)"),
+    ({"charges": [CHARGES] * 3, "dipoles": [SOURCES] * 2}, ValueError, "the same number of sets"),
+    ({"dipoles": "up"}, TypeError, "dipoles must be an array of numbers"),
+    ({"sources": 1e-110 * SOURCES, "hessian": True}, ValueError, "hessian[0] overflows double precision"),
     ({"sources": 1e-200 * SOURCES, "gradient": True}, ValueError, "overflows double precision"),
     (
         {"sources": (1e-9 * SOURCES).astype("f"), "charges": np.full(20, 1e38, "f")},
@@ -89,6 +102,28 @@ REFUSALS = [
 def test_bad_arguments_are_refused_by_name(changes, error, message):
     with pytest.raises(error, match=re.escape(message)):
         ff.evaluate(**{"kernel": ff.Laplace(), "sources": SOURCES, "charges": CHARGES, **changes})
+
+
+@pytest.mark.parametrize(
+    ("kernel", "value", "error", "message"),
+    [
+        (ff.Helmholtz, 5 - 1j, ValueError, "k is 5-1i"),
+        (ff.Helmholtz, np.nan, ValueError, "k is nan"),
+        (ff.Helmholtz, complex(0, np.inf), ValueError, "k is 0+infi"),
+        (ff.Helmholtz, 10**400, ValueError, "k is beyond double precision"),
+        (ff.Helmholtz, "5", TypeError, "k must be a number, not str"),
+        (ff.Helmholtz, [5], TypeError, "k must be a number, not list"),
+        (ff.Helmholtz, True, TypeError, "k must be a number, not bool"),
+        (ff.Yukawa, -1, ValueError, "kappa is -1"),
+        (ff.Yukawa, np.inf, ValueError, "kappa is inf"),
+        (ff.Yukawa, 1j, TypeError, "kappa must be a real number, not complex"),
+        (ff.Yukawa, None, TypeError, "kappa must be a number, not NoneType"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_kernel_is_refused_when_it_is_made(kernel, value, error, message):
+    with pytest.raises(error, match=re.escape(message)):
+        kernel(value)
 
 
 def test_a_plan_keeps_its_points_through_refusals():
@@ -117,11 +152,36 @@ def test_check_refuses_a_field_that_is_not_the_plans():
             ValueError,
             "field.potential has shape (19,)",
         ),
-        ((field, 1j * CHARGES), TypeError, "both real or both complex"),
+        ((field, 1j * CHARGES), TypeError, "field.potential is real, but"),
         ((field, CHARGES, None, 0), ValueError, "samples is 0"),
     ]:
         with pytest.raises(error, match=re.escape(message)):
             plan.check(*arguments)
+
+
+def test_check_refuses_a_field_without_the_plans_hessian_or_the_kernels_type():
+    plan = ff.Plan(ff.Helmholtz(1), hessian=True).set_points(SOURCES)
+    field = plan.evaluate(CHARGES)
+    with pytest.raises(ValueError, match="field.hessian is None"):
+        plan.check(ff.Field(field.potential), CHARGES)
+    with pytest.raises(TypeError, match="field.hessian is real"):
+        plan.check(ff.Field(field.potential, None, field.hessian.real), CHARGES)
+
+
+@pytest.mark.parametrize("dtype", "fd")
+def test_a_plan_works_after_a_refused_step(dtype):
+    plan = ff.Plan(ff.Laplace()).set_points(SOURCES)
+    moved = (SOURCES[:9] + 1).astype(dtype)
+    with pytest.raises(ValueError, match=r"sources\[2\] is NaN"):
+        plan.step(spoilt(moved, (2, np.nan)), CHARGES[:9])
+    with pytest.raises(ValueError, match=r"charges has shape \(20,\), but there are 9 sources"):
+        plan.step(moved, CHARGES)
+    assert plan.evaluate(CHARGES.astype("f")).potential.dtype == np.float64
+    with pytest.raises(ValueError, match=r"dipoles\[5\] is NaN"):
+        plan.step(moved, dipoles=spoilt(moved, (5, np.nan)))
+    field = plan.evaluate(CHARGES[:9].astype("f"))
+    assert field.potential.dtype == dtype
+    assert_right(field, moved, CHARGES[:9].astype("f"))
 
 
 def test_a_plan_says_that_it_cannot_be_pickled():
@@ -168,7 +228,18 @@ def test_no_mix_of_odd_arguments_does_worse_than_raise():
         np.zeros(shape, dtype) for shape in [(), (0,), (3,), (0, 3), (3, 0), (3, 3)] for dtype in "dfD?OUV"
     ]
     odd += [np.ones((1,) * 32), np.full((3, 3), 1e308), np.eye(3) * 5e-324, np.eye(3), np.ones(3)]
-    names = ["sources", "charges", "targets", "gradient", "tolerance", "method", "device", "threads"]
+    names = [
+        "sources",
+        "charges",
+        "dipoles",
+        "targets",
+        "gradient",
+        "hessian",
+        "tolerance",
+        "method",
+        "device",
+        "threads",
+    ]
     random = np.random.default_rng(3)
     results = 0
     for _ in range(3000):
