@@ -44,8 +44,15 @@ Job checked_job(const Kernel& kernel, const Options& options) {
     refuse("degree is {}; it must be from 2 to {}, or 0 to follow the tolerance", degree, max_degree);
   }
   if (leaf_size < 0) refuse("leaf_size is {}; it must be positive, or 0 for the default", leaf_size);
-  return {spec_of(kernel), options.hessian ? 2 : options.gradient ? 1 : 0, options.tolerance, method, degree,
-          leaf_size};
+  return {spec_of(kernel),
+          options.hessian    ? 2
+          : options.gradient ? 1
+                             : 0,
+          options.tolerance,
+          method,
+          degree,
+          leaf_size,
+          static_cast<int>(std::clamp<std::size_t>(options.usual_sets, 1, Layout::most_sets))};
 }
 
 Size checked_size(std::size_t sources, std::optional<std::size_t> targets) {

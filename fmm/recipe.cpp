@@ -53,10 +53,12 @@ double box_cost(const Job& job, const Tuning& tuning) {
   const double* flops_for_pair =
       is_single(recipe.accuracy) ? tuning.flops_for_pair : tuning.double_flops_for_pair;
   const KernelSpec& kernel = job.kernel;
-  const double flops = flops_for_box(recipe.degree) * (kernel.scale_free ? 1 : kernel.complex ? 5 : 1.4);
-  const double pair = job.order == 2 ? 2.5 * flops_for_pair[1] : flops_for_pair[job.order];
-  return (flops + tuning.flops_for_upkeep) /
-         (pair + (kernel.cost - 1) * (flops_for_pair[0] + pair / 2) / 1.5);
+  const double flops = flops_for_box(recipe.degree) * (kernel.scale_free ? 1 : kernel.complex ? 4 : 1.4);
+  // The kernel's factors are worked out once, and the terms for each set.
+  const double laplace = job.order == 2 ? 2.5 * flops_for_pair[1] : flops_for_pair[job.order];
+  const double terms = (laplace - 0.73 * flops_for_pair[0]) * (kernel.complex ? 3.5 : 1);
+  const double factors = flops_for_pair[0] * (kernel.cost - (kernel.complex ? 3.5 : 1) * 0.27);
+  return (flops + tuning.flops_for_upkeep) * job.sets / (factors + terms * job.sets);
 }
 
 /// A leaf of `n` points costs each of them `27 n` pairs and a share of its box. This `n` is the cheapest.

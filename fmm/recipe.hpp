@@ -22,6 +22,7 @@ struct Job {
   Method method = Method::automatic;
   int degree = 0;        ///< Or 0, for the tolerance to decide.
   int leaf_size = 0;     ///< Likewise.
+  int sets = 1;          ///< In a pass, as the tree is to expect.
   bool dipoles = false;  ///< In the latest sum. The tree does not depend on it.
 
   [[nodiscard]] int derivatives() const { return order + (dipoles ? 1 : 0); }

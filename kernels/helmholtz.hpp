@@ -9,7 +9,7 @@ struct HelmholtzKernel {
   static constexpr const char* name = "Helmholtz";
   static constexpr bool complex = true;
   static constexpr bool scale_free = false;
-  static constexpr double cost = 4;
+  static constexpr double cost = 3.6;
 
   template <Accuracy Grade, class T>
   FARFIELD_INLINE static ValueAndSlope<Complex<T>> at(const Wave<RealIn<T>>& wave, T r, T inverse) {

@@ -6,6 +6,7 @@ add_executable(farfield_tests
   fmm/accuracy.cpp
   fmm/c_interface.cpp
   fmm/degenerate_points.cpp
+  fmm/derivatives.cpp
   fmm/device_array.cpp
   fmm/extreme_scales.cpp
   fmm/gpu.cpp
@@ -13,8 +14,13 @@ add_executable(farfield_tests
   fmm/operators.cpp
   fmm/plan.cpp
   fmm/refusals.cpp
+  fmm/screening.cpp
+  fmm/sets.cpp
   fmm/studies.cpp
+  fmm/waves.cpp
+  kernels/elementary.cpp
   kernels/solid_harmonics.cpp
+  kernels/wave_harmonics.cpp
   support/oracle.cpp
   tree/properties.cpp)
 target_link_libraries(farfield_tests PRIVATE farfield farfield_operators doctest_main)
@@ -32,6 +38,16 @@ if(farfield_cuda STREQUAL "EMULATED")
     PASS_REGULAR_EXPRESSION " 1 passed \\| 0 failed")
 else()
   add_test(NAME farfield_tests COMMAND farfield_tests)
+
+  # The kernel that the docs add, on the baseline's engine as it is already compiled.
+  add_executable(new_kernel_tests kernels/new_kernel.cpp
+    "$<FILTER:$<TARGET_OBJECTS:farfield>,INCLUDE,/(ladder|recipe|refusals)[.]cpp>"
+    "$<FILTER:$<TARGET_OBJECTS:farfield_cpu_baseline>,EXCLUDE,pair_loops>")
+  target_compile_definitions(new_kernel_tests PRIVATE FARFIELD_BACKEND=cpu_baseline)
+  target_compile_options(new_kernel_tests PRIVATE -Wno-psabi)
+  target_link_libraries(new_kernel_tests PRIVATE farfield_operators doctest_main fmt::fmt-header-only)
+  add_dependencies(new_kernel_tests farfield)
+  add_test(NAME new_kernel_tests COMMAND new_kernel_tests)
 endif()
 
 add_subdirectory(io)

@@ -113,7 +113,7 @@ struct SumSeries : LeafPass<Real, Harmonics> {
       const Values x = team.read(points.axis[0], run, frame.along(0));
       const Values y = team.read(points.axis[1], run, frame.along(1));
       const Values z = team.read(points.axis[2], run, frame.along(2));
-      Values field[outputs];
+      Values field[outputs] = {};
       if constexpr (Gradient) {
         this->harmonics.series_and_gradient(this->rows_of(leaf), x, y, z, field);
       } else {

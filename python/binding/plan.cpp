@@ -151,9 +151,17 @@ void bind_plan(nb::module_& module) {
   nb::class_<BoundPlan>(module, "Plan")
       .def("__init__",
            [](BoundPlan* self, const Kernel& kernel, bool gradient, bool hessian, double tolerance,
-              const std::string& method, const std::string& device, int threads) {
-             new (self) BoundPlan(
-                 Plan(kernel, {gradient, hessian, tolerance, method, device, threads, handle_signals}));
+              const std::string& method, const std::string& device, int threads, std::size_t usual_sets) {
+             new (self) BoundPlan(Plan(kernel, {gradient,
+                                                hessian,
+                                                tolerance,
+                                                method,
+                                                device,
+                                                threads,
+                                                handle_signals,
+                                                {},
+                                                nullptr,
+                                                usual_sets}));
            })
       .def("set_points", &BoundPlan::set_points, "sources"_a, "targets"_a.none())
       .def("evaluate", &BoundPlan::evaluate, "strengths"_a, "field"_a)

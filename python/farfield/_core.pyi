@@ -42,6 +42,7 @@ class Plan:
         method: str,
         device: str,
         threads: int,
+        usual_sets: int,
         /,
     ) -> None: ...
     def set_points(self, sources: _Array, targets: _Array | None) -> None: ...

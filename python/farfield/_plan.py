@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import os
 from threading import RLock
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -23,7 +24,8 @@ _TIGHTEST_SINGLE_TOLERANCE = 1e-6
 class Plan:
     """A sum that keeps its tree and buffers, for many sets of strengths or for moving points.
 
-    The arguments are those of `evaluate`. Threads may share a plan, and then take turns.
+    The arguments are those of `evaluate`. Any number of sets works, but the tree suits `usual_sets`.
+    Threads may share a plan, and then take turns.
 
     >>> import numpy as np, farfield as ff
     >>> points = np.random.default_rng(0).random((1000, 3))
@@ -43,6 +45,7 @@ class Plan:
         method: str = "auto",
         device: str = "auto",
         threads: int | None = None,
+        usual_sets: int = 1,
     ) -> None:
         if not isinstance(kernel, Kernel):
             raise _arguments.wrong_type("kernel", "a kernel such as Laplace()", kernel)
@@ -61,6 +64,7 @@ class Plan:
             method,
             device,
             _arguments.thread_count(threads),
+            _arguments.count("usual_sets", usual_sets),
         )
         self._complex_kernel = _core.is_complex(native)
         self._locks: dict[int, RLock] = {}
@@ -302,6 +306,7 @@ def evaluate(
         method=method,
         device=device,
         threads=threads,
+        usual_sets=max(math.prod(given.sets), 1),
     )
     return plan._set_points(*clouds)._evaluate(given)
 

@@ -70,6 +70,19 @@ TEST_SUITE("small jobs" * doctest::skip(emulated)) {
     check_once(problem, {.tolerance = 1e-3, .method = "fmm", .overrides = deep_tree});
   }
 
+  TEST_CASE("a small sum of waves from dipoles is right") {
+    Problem problem = problem_on("cube", 1500);
+    problem.kernel = Helmholtz{60};
+    problem.dipoles = complex_numbers(3 * problem.sources.size(), 1);
+    check_complex(problem, multipoles(1e-2));
+  }
+
+  TEST_CASE("a small, strongly screened sum is right") {
+    Problem problem = problem_on("plummer", 1500, false);
+    problem.kernel = Yukawa{3};
+    check_complex(problem, multipoles(1e-2));
+  }
+
   TEST_CASE("a small clustered sum is right") { check_once(problem_on("nested", 2000), multipoles(1e-3)); }
 }
 

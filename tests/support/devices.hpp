@@ -60,8 +60,26 @@ inline Solution solve(Plan& plan, const Problem& problem) {
 }
 
 inline Solution solve(const Problem& problem, const Options& options) {
-  Plan plan(Laplace{}, options);
+  Plan plan(problem.kernel, options);
   return solve(plan, problem);
+}
+
+/// Random complex numbers, with both parts from -1 to 1.
+inline std::vector<Complex> complex_numbers(std::size_t count, int seed) {
+  bench::Random random(seed);
+  std::vector<Complex> numbers(count);
+  for (Complex& number : numbers) number = {2 * random.uniform() - 1, 2 * random.uniform() - 1};
+  return numbers;
+}
+
+/// For any kernel and strengths.
+inline std::pair<Field<Complex>, Stats> solve_complex(const Problem& problem, const Options& options) {
+  Plan plan(problem.kernel, options);
+  plan.set_points(problem.sources, problem.targets ? std::optional<Numbers>(*problem.targets) : std::nullopt);
+  const Numbers charges =
+      problem.complex_charges.empty() ? Numbers(problem.charges) : problem.complex_charges;
+  Field<Complex> field = plan.evaluate_as<Complex>({charges, problem.dipoles});
+  return {std::move(field), plan.stats()};
 }
 
 /// The whole promise: each output's error, and for charges of one sign each target's own gradient.
@@ -69,9 +87,24 @@ inline void check_promise(const Problem& problem, const Errors& errors, double t
   CAPTURE(tolerance);
   CHECK(errors.potential <= tolerance);
   CHECK(errors.gradient <= tolerance);
-  if (std::ranges::all_of(problem.charges, [](double charge) { return charge >= 0; })) {
+  CHECK(errors.hessian <= tolerance);
+  if (problem.complex_charges.empty() && problem.dipoles.empty() &&
+      std::ranges::all_of(problem.charges, [](double charge) { return charge >= 0; })) {
     CHECK(errors.own_gradient <= 10 * tolerance);
   }
+}
+
+/// Checks a sum of any kind on each device, and returns the last one's stats.
+inline Stats check_complex(const Problem& problem, Options options, std::size_t samples = 64) {
+  const Oracle oracle(problem, samples, options.hessian);
+  Stats stats;
+  on_each_device([&](const std::string& device) {
+    options.device = device;
+    const auto [field, its_stats] = solve_complex(problem, options);
+    check_promise(problem, oracle.errors(field), options.tolerance);
+    stats = its_stats;
+  });
+  return stats;
 }
 
 /// Checks the multipole method with gradients on each device, at a few tolerances, and

@@ -47,6 +47,8 @@ struct Options {
   /// A `cudaStream_t` of the plan's GPU, which must outlive the plan. Calls then follow the work queued in
   /// it. With null the plan makes its own, which follows the legacy default stream.
   void* stream = nullptr;
+  /// How many sets of strengths a sum will usually have. Any number works, but the tree suits this one.
+  std::size_t usual_sets = 1;
 };
 
 struct Phase {
