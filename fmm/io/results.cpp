@@ -31,22 +31,55 @@ Format format_of(const std::filesystem::path& path) {
   io::refuse(path.string() + ": the name of a results file must end in .csv or .npy");
 }
 
-void check_table(const ResultTable& table) {
-  const std::size_t expected = table.has_gradient ? 3 * table.potential.size : 0;
-  if (table.gradient.size != expected) {
-    io::refuse("the gradient has " + io::count_of(table.gradient.size, "number") + ", but needs " +
+/// An entry of one of the field's arrays, which has `width` numbers for each target.
+struct Column {
+  const char* name;
+  Numbers ResultTable::* array;
+  std::size_t width;
+  std::size_t entry;
+};
+
+std::vector<Column> columns_of(const ResultTable& table) {
+  std::vector<Column> columns = {{"potential", &ResultTable::potential, 1, 0}};
+  if (table.has_gradient) {
+    for (const auto& [name, entry] : {std::pair{"gx", 0U}, {"gy", 1}, {"gz", 2}}) {
+      columns.push_back({name, &ResultTable::gradient, 3, entry});
+    }
+  }
+  if (table.has_hessian) {
+    for (const auto& [name, entry] :
+         {std::pair{"hxx", 0U}, {"hxy", 1}, {"hxz", 2}, {"hyy", 4}, {"hyz", 5}, {"hzz", 8}}) {
+      columns.push_back({name, &ResultTable::hessian, 9, entry});
+    }
+  }
+  return columns;
+}
+
+void check_derivative(const std::string& name, Numbers derivative, std::size_t width, Numbers potential) {
+  const std::size_t expected = width * potential.size;
+  if (derivative.size != expected) {
+    io::refuse("the " + name + " has " + io::count_of(derivative.size, "number") + ", but needs " +
                std::to_string(expected));
   }
-  if (expected != 0 && table.gradient.single != table.potential.single) {
-    io::refuse("the potential and the gradient differ in precision");
+  if (expected == 0) return;
+  if (derivative.single != potential.single)
+    io::refuse("the potential and the " + name + " differ in precision");
+  if (derivative.complex != potential.complex) {
+    io::refuse("the potential and the " + name + " must be both real or both complex");
   }
 }
 
 std::string header_of(const ResultTable& table, Format format) {
-  if (format == Format::csv) return table.has_gradient ? "potential,gx,gy,gz\n" : "potential\n";
-  io::NpyHeader header{std::endian::native == std::endian::little ? "<" : ">", false, {table.potential.size}};
-  header.type += table.potential.single ? "f4" : "f8";
-  if (table.has_gradient) header.shape.push_back(4);
+  if (format == Format::csv) {
+    std::string header;
+    for (const std::string& name : column_names(table)) header += name + ',';
+    header.back() = '\n';
+    return header;
+  }
+  const Numbers& potential = table.potential;
+  io::NpyHeader header{std::endian::native == std::endian::little ? "<" : ">", false, {potential.size}};
+  header.type += potential.complex ? (potential.single ? "c8" : "c16") : (potential.single ? "f4" : "f8");
+  if (const std::size_t width = columns_of(table).size(); width > 1) header.shape.push_back(width);
   return io::format_npy_header(header);
 }
 
@@ -54,22 +87,24 @@ template <class T>
 std::string_view encode_block(const ResultTable& table, Format format, std::size_t begin,
                               std::string& buffer) {
   const std::size_t end = std::min(begin + block_rows, table.potential.size);
-  const std::size_t width = table.has_gradient ? 4 : 1;
-  const T* potential = static_cast<const T*>(table.potential.data);
-  const T* gradient = static_cast<const T*>(table.gradient.data);
-  buffer.resize((end - begin) * width * longest_cell);
+  const std::vector<Column> columns = columns_of(table);
+  const std::size_t parts = table.potential.complex ? 2 : 1;
+  buffer.resize((end - begin) * columns.size() * parts * longest_cell);
   char* cursor = buffer.data();
   for (std::size_t row = begin; row < end; ++row) {
-    for (std::size_t column = 0; column < width; ++column) {
-      const T value = column == 0 ? potential[row] : gradient[3 * row + column - 1];
-      if (format == Format::npy) {
-        std::memcpy(cursor, &value, sizeof(T));
-        cursor += sizeof(T);
-      } else {
-        cursor = std::to_chars(cursor, cursor + longest_cell, value).ptr;
-        *cursor++ = column + 1 == width ? '\n' : ',';
+    for (const auto& [name, array, width, entry] : columns) {
+      const T* number = static_cast<const T*>((table.*array).data) + (row * width + entry) * parts;
+      for (const T value : std::span(number, parts)) {
+        if (format == Format::npy) {
+          std::memcpy(cursor, &value, sizeof(T));
+          cursor += sizeof(T);
+        } else {
+          cursor = std::to_chars(cursor, cursor + longest_cell, value).ptr;
+          *cursor++ = ',';
+        }
       }
     }
+    if (format == Format::csv) cursor[-1] = '\n';
   }
   return {buffer.data(), cursor};
 }
@@ -79,7 +114,8 @@ void stop_if_requested(const WriteOptions& options) {
 }
 
 void encode(const ResultTable& table, Format format, const WriteOptions& options, const Sink& sink) {
-  check_table(table);
+  check_derivative("gradient", table.gradient, table.has_gradient ? 3 : 0, table.potential);
+  check_derivative("Hessian", table.hessian, table.has_hessian ? 9 : 0, table.potential);
   sink(header_of(table, format));
   const auto encode_one = table.potential.single ? encode_block<float> : encode_block<double>;
   const std::size_t blocks = (table.potential.size + block_rows - 1) / block_rows;
@@ -96,6 +132,19 @@ void encode(const ResultTable& table, Format format, const WriteOptions& options
 }
 
 }  // namespace
+
+std::vector<std::string> column_names(const ResultTable& table) {
+  std::vector<std::string> names;
+  for (const Column& column : columns_of(table)) {
+    const std::string name = column.name;
+    if (table.potential.complex) {
+      names.insert(names.end(), {name + "_re", name + "_im"});
+    } else {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
 
 void check_results_path(const std::filesystem::path& path) {
   format_of(path);

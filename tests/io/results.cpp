@@ -29,6 +29,24 @@ TEST_CASE("NPY has a row for each target, in the field's precision") {
   CHECK(folder.read("one.npy").find("f4', 'fortran_order': False, 'shape': (3,)") != std::string::npos);
 }
 
+TEST_CASE("a Hessian has a column for each entry on and above its diagonal") {
+  std::ostringstream text;
+  write_results(text, Field<double>{{7}, {}, {1, 2, 3, 2, 4, 5, 3, 5, 6}});
+  CHECK(text.str() == "potential,hxx,hxy,hxz,hyy,hyz,hzz\n7,1,2,3,4,5,6\n");
+  CHECK_THROWS_AS(write_results(text, Field<double>{{7}, {}, {1, 2, 3, 4, 5, 6}}), std::invalid_argument);
+}
+
+TEST_CASE("a complex column is two in CSV and one in NPY") {
+  const Field<std::complex<float>> waves = {{{1, 2}}, {{3, 4}, {5, 6}, {7, -8}}};
+  const ScratchFolder folder;
+  write_results(folder / "out.csv", waves);
+  CHECK(folder.read("out.csv") ==
+        "potential_re,potential_im,gx_re,gx_im,gy_re,gy_im,gz_re,gz_im\n1,2,3,4,5,6,7,-8\n");
+  write_results(folder / "out.npy", waves);
+  CHECK(folder.read("out.npy").find("c8', 'fortran_order': False, 'shape': (1, 4)") != std::string::npos);
+  CHECK(folder.read("out.npy").size() == 128 + 8 * sizeof(float));
+}
+
 TEST_CASE("a path that cannot take results is refused, and checking one leaves nothing behind") {
   const ScratchFolder folder;
   fs::create_directory(folder / "folder.csv");

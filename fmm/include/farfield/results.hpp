@@ -1,12 +1,15 @@
 // Writes a field, which must be on the host, as a table with a row for each target.
 //
-// CSV has the header `potential` or `potential,gx,gy,gz`, and the fewest digits that read back to the same
-// bits. NPY has the shape `(t,)` or `(t, 4)`, in the field's precision.
+// The columns are `potential`, then any `gx, gy, gz`, then any `hxx, hxy, hxz, hyy, hyz, hzz`. CSV has the
+// fewest digits that read back to the same bits, and splits a complex column into `_re` and `_im`. NPY has
+// the field's number type, and the shape `(t,)` or `(t, columns)`.
 #pragma once
 
 #include <filesystem>
 #include <functional>
 #include <iosfwd>
+#include <string>
+#include <vector>
 
 #include "farfield/arrays.hpp"
 #include "farfield/errors.hpp"
@@ -17,14 +20,24 @@ namespace farfield {
 struct ResultTable {
   Numbers potential;
   Numbers gradient;
-  bool has_gradient = false;  ///< Set it to keep the gradient's columns in a table without rows.
+  Numbers hessian;  ///< Nine for each target.
+  /// Set these to keep the columns in a table without rows.
+  bool has_gradient = false;
+  bool has_hessian = false;
 
   /// Views a `Field` or a `FieldView`.
   template <class AnyField>
     requires requires(const AnyField& field) { Numbers(field.potential); }
   ResultTable(const AnyField& field)
-      : potential(field.potential), gradient(field.gradient), has_gradient(gradient.size != 0) {}
+      : potential(field.potential),
+        gradient(field.gradient),
+        hessian(field.hessian),
+        has_gradient(gradient.size != 0),
+        has_hessian(hessian.size != 0) {}
 };
+
+/// The header of the table as CSV.
+[[nodiscard]] FARFIELD_API std::vector<std::string> column_names(const ResultTable& table);
 
 struct WriteOptions {
   /// Threads that turn numbers into text; 0 takes OpenMP's default.
