@@ -15,6 +15,9 @@
 
 struct farfield_options {
   farfield::Options options;
+  std::optional<double> k;
+  double k_imaginary = 0;
+  std::optional<double> kappa;
 };
 
 struct farfield_plan {
@@ -75,10 +78,11 @@ Value named(const char* kind, std::string_view name,
   throw std::invalid_argument(fmt::format(R"(unknown {} "{}"; use {})", kind, name.substr(0, 40), known));
 }
 
-/// Three times the result cannot overflow.
-std::size_t checked_count(const char* name, std::int64_t count) {
-  if (count < 0 || std::cmp_greater(count, max_points)) {
-    throw std::invalid_argument(fmt::format("{} is {}; it must be from 0 to {}", name, count, max_points));
+/// Nine times the product of two results cannot overflow.
+std::size_t checked_count(const char* name, std::int64_t count, int least = 0) {
+  if (count < least || std::cmp_greater(count, max_points)) {
+    throw std::invalid_argument(
+        fmt::format("{} is {}; it must be from {} to {}", name, count, least, max_points));
   }
   return static_cast<std::size_t>(count);
 }
@@ -91,26 +95,42 @@ struct Counts {
   std::size_t targets;
 };
 
-template <class T>
-std::span<T> array(const char* name, T* data, std::size_t size) {
-  return size == 0 ? std::span<T>() : std::span(required(name, data), size);
-}
-
-/// One that the plan does not compute keeps its length, so that the plan refuses it.
-template <class T>
-std::span<T> gradient_array(const Plan& plan, T* data, Counts counts) {
-  return array("gradient", data, data != nullptr || plan.options().gradient ? 3 * counts.targets : 0);
+/// `size` numbers of one of the header's types.
+Numbers array(const char* name, const void* data, std::size_t size, int type) {
+  if (type < FARFIELD_DOUBLE || type > FARFIELD_COMPLEX_FLOAT) {
+    throw std::invalid_argument(
+        fmt::format("the type of {} is {}; use FARFIELD_DOUBLE or one of its kin, 0 to 3", name, type));
+  }
+  Numbers numbers;
+  numbers.data = size == 0 ? nullptr : required(name, data);
+  numbers.size = size;
+  numbers.single = type == FARFIELD_FLOAT || type == FARFIELD_COMPLEX_FLOAT;
+  numbers.complex = type == FARFIELD_COMPLEX_DOUBLE || type == FARFIELD_COMPLEX_FLOAT;
+  return numbers;
 }
 
 Plan& plan_in(farfield_plan* handle) { return required("plan", handle)->plan; }
 Options& options_in(farfield_options* handle) { return required("options", handle)->options; }
-Options options_or_defaults(const farfield_options* handle) { return handle ? handle->options : Options{}; }
+farfield_options options_or_defaults(const farfield_options* handle) {
+  return handle ? *handle : farfield_options{};
+}
 
-Kernel kernel_named(const char* name) {
-  return named<Kernel>("kernel", required("kernel", name), {{"laplace", Laplace{}}});
+Plan make_plan(const char* kernel, const farfield_options& given) {
+  const auto needed = [&](const char* name, std::optional<double> value) {
+    if (value) return *value;
+    throw std::invalid_argument(
+        fmt::format(R"(the kernel "{}" needs the numeric option "{}")", kernel, name));
+  };
+  const auto make_kernel = named<std::function<Kernel()>>(
+      "kernel", required("kernel", kernel),
+      {{"laplace", [] { return Laplace{}; }},
+       {"helmholtz", [&] { return Helmholtz{{needed("k", given.k), given.k_imaginary}}; }},
+       {"yukawa", [&] { return Yukawa{needed("kappa", given.kappa)}; }}});
+  return Plan(make_kernel(), given.options);
 }
 
 void assign(const char* /*name*/, double value, double* option) { *option = value; }
+void assign(const char* /*name*/, double value, std::optional<double>* option) { *option = value; }
 
 void assign(const char* name, double value, int* option) {
   if (value != std::trunc(value) || std::abs(value) > INT_MAX) {
@@ -127,14 +147,19 @@ void assign(const char* name, double value, bool* option) {
   *option = value == 1;
 }
 
-void set_number(Options& options, const char* name, double value) {
-  using Target = std::variant<double*, int*, bool*>;
+void set_number(farfield_options& given, const char* name, double value) {
+  Options& options = given.options;
+  using Target = std::variant<double*, std::optional<double>*, int*, bool*>;
   const auto target = named<Target>("numeric option", name,
                                     {{"tolerance", &options.tolerance},
                                      {"gradient", &options.gradient},
+                                     {"hessian", &options.hessian},
                                      {"threads", &options.threads},
                                      {"degree", &options.overrides.degree},
-                                     {"leaf_size", &options.overrides.leaf_size}});
+                                     {"leaf_size", &options.overrides.leaf_size},
+                                     {"k", &given.k},
+                                     {"k_imaginary", &given.k_imaginary},
+                                     {"kappa", &given.kappa}});
   std::visit([&](auto* option) { assign(name, value, option); }, target);
 }
 
@@ -165,41 +190,117 @@ std::string text_in(const Stats& stats, const char* name) {
                              {"precision", stats.precision}});
 }
 
-template <Scalar T>
-void set_points(Plan& plan, Counts counts, const T* sources, const T* targets) {
+struct Points {
+  Numbers sources;
+  std::optional<Numbers> targets;
+};
+
+Points points_in(const farfield_arrays& arrays) {
+  const Counts counts(arrays.source_count, arrays.target_count);
   std::optional<Numbers> separate;
-  if (targets != nullptr) {
-    separate = std::span(targets, 3 * counts.targets);
+  if (arrays.targets != nullptr) {
+    separate = array("targets", arrays.targets, 3 * counts.targets, arrays.point_type);
   } else if (counts.targets != counts.sources) {
     // Taking 0 for either meaning would overrun the results of one caller, or leave another's unwritten.
     throw std::invalid_argument(
         fmt::format("target_count is {}; with null targets the sources are the targets, so it must be {}",
                     counts.targets, counts.sources));
   }
-  plan.set_points(array("sources", sources, 3 * counts.sources), separate);
+  return {array("sources", arrays.sources, 3 * counts.sources, arrays.point_type), separate};
+}
+
+Strengths strengths_in(const farfield_arrays& arrays) {
+  const std::size_t sets = checked_count("sets", arrays.sets, 1);
+  const std::size_t size = sets * checked_count("source_count", arrays.source_count);
+  const bool dipoles = arrays.dipoles != nullptr;
+  return {
+      array("charges", arrays.charges, dipoles && arrays.charges == nullptr ? 0 : size, arrays.strength_type),
+      array("dipoles", arrays.dipoles, dipoles ? 3 * size : 0, arrays.strength_type), sets};
+}
+
+FieldNumbers field_in(const farfield_arrays& arrays, const Options& options) {
+  const std::size_t size =
+      checked_count("sets", arrays.sets, 1) * checked_count("target_count", arrays.target_count);
+  // One that the plan does not compute keeps its length, so that the plan refuses it.
+  const auto output = [&](const char* name, const void* data, bool wanted, std::size_t width) {
+    return array(name, data, wanted || data != nullptr ? width * size : 0, arrays.field_type);
+  };
+  return {output("potential", arrays.potential, true, 1),
+          output("gradient", arrays.gradient, options.gradient, 3),
+          output("hessian", arrays.hessian, options.hessian, 9)};
+}
+
+template <Value T>
+void evaluate_as(Plan& plan, const farfield_arrays& arrays, const FieldNumbers& numbers) {
+  const FieldView<T> field{{static_cast<T*>(arrays.potential), numbers[0].size},
+                           {static_cast<T*>(arrays.gradient), numbers[1].size},
+                           {static_cast<T*>(arrays.hessian), numbers[2].size}};
+  if (arrays.sources == nullptr && arrays.targets == nullptr)
+    return plan.evaluate(strengths_in(arrays), field);
+  const Points points = points_in(arrays);
+  plan.step(points.sources, strengths_in(arrays), field, points.targets);
+}
+
+void evaluate_arrays(Plan& plan, const farfield_arrays& arrays) {
+  const FieldNumbers field = field_in(arrays, plan.options());
+  if (arrays.field_type == FARFIELD_DOUBLE) return evaluate_as<double>(plan, arrays, field);
+  if (arrays.field_type == FARFIELD_FLOAT) return evaluate_as<float>(plan, arrays, field);
+  if (arrays.field_type == FARFIELD_COMPLEX_FLOAT)
+    return evaluate_as<std::complex<float>>(plan, arrays, field);
+  evaluate_as<std::complex<double>>(plan, arrays, field);
+}
+
+void check_arrays(Plan& plan, const farfield_arrays& arrays, std::int64_t samples, double* error) {
+  const FieldNumbers field = field_in(arrays, plan.options());
+  double& result = *required("error", error);
+  result = plan.check(field, strengths_in(arrays), checked_count("samples", samples));
+}
+
+// The functions for one set of real charges.
+
+template <Scalar T>
+farfield_arrays real_arrays(Counts counts, const T* charges = nullptr, T* potential = nullptr,
+                            T* gradient = nullptr) {
+  farfield_arrays arrays{};
+  arrays.source_count = static_cast<std::int64_t>(counts.sources);
+  arrays.target_count = static_cast<std::int64_t>(counts.targets);
+  arrays.sets = 1;
+  arrays.charges = charges;
+  arrays.potential = potential;
+  arrays.gradient = gradient;
+  arrays.point_type = arrays.strength_type = arrays.field_type =
+      std::same_as<T, float> ? FARFIELD_FLOAT : FARFIELD_DOUBLE;
+  return arrays;
+}
+
+template <Scalar T>
+void set_points(Plan& plan, Counts counts, const T* sources, const T* targets) {
+  farfield_arrays arrays = real_arrays<T>(counts);
+  arrays.sources = sources;
+  arrays.targets = targets;
+  const Points points = points_in(arrays);
+  plan.set_points(points.sources, points.targets);
 }
 
 template <Scalar T>
 void evaluate_into(Plan& plan, Counts counts, const T* charges, T* potential, T* gradient) {
-  plan.evaluate(
-      array("charges", charges, counts.sources),
-      FieldView<T>{array("potential", potential, counts.targets), gradient_array(plan, gradient, counts)});
+  evaluate_arrays(plan, real_arrays(counts, charges, potential, gradient));
 }
 
 template <Scalar T>
 void check(Plan& plan, Counts counts, const T* charges, const T* potential, const T* gradient,
            std::int64_t samples, double* error) {
-  const farfield::FieldNumbers field{array("potential", potential, counts.targets),
-                                     gradient_array(plan, gradient, counts)};
-  double& result = *required("error", error);
-  result = plan.check(field, array("charges", charges, counts.sources), checked_count("samples", samples));
+  // A check only reads the field.
+  check_arrays(plan, real_arrays(counts, charges, const_cast<T*>(potential), const_cast<T*>(gradient)),
+               samples, error);
 }
 
 template <Scalar T>
-void sum(const char* kernel, Options options, Counts counts, const T* sources, const T* charges,
+void sum(const char* kernel, farfield_options given, Counts counts, const T* sources, const T* charges,
          const T* targets, T* potential, T* gradient) {
-  options.gradient = gradient != nullptr;
-  Plan plan(kernel_named(kernel), options);
+  given.options.gradient = gradient != nullptr;
+  given.options.hessian = false;
+  Plan plan = make_plan(kernel, given);
   set_points(plan, counts, sources, targets);
   evaluate_into(plan, counts, charges, potential, gradient);
 }
@@ -228,7 +329,7 @@ int farfield_options_create(farfield_options** options) {
 void farfield_options_destroy(farfield_options* options) { delete options; }
 
 int farfield_options_set_number(farfield_options* options, const char* name, double value) {
-  return status_of([&] { set_number(options_in(options), required("name", name), value); });
+  return status_of([&] { set_number(*required("options", options), required("name", name), value); });
 }
 
 int farfield_options_set_text(farfield_options* options, const char* name, const char* value) {
@@ -267,7 +368,7 @@ int farfield_sum_float(const char* kernel, const farfield_options* options, int6
 int farfield_plan_create(const char* kernel, const farfield_options* options, farfield_plan** plan) {
   return status_of([&] {
     *required("plan", plan) = nullptr;
-    *plan = new farfield_plan{Plan(kernel_named(kernel), options_or_defaults(options))};
+    *plan = new farfield_plan{make_plan(kernel, options_or_defaults(options))};
   });
 }
 
@@ -308,6 +409,15 @@ int farfield_check_float(farfield_plan* plan, int64_t source_count, const float*
   return status_of([&] {
     check(plan_in(plan), {source_count, target_count}, charges, potential, gradient, samples, error);
   });
+}
+
+int farfield_evaluate_arrays(farfield_plan* plan, const farfield_arrays* arrays) {
+  return status_of([&] { evaluate_arrays(plan_in(plan), *required("arrays", arrays)); });
+}
+
+int farfield_check_arrays(farfield_plan* plan, const farfield_arrays* arrays, int64_t samples,
+                          double* error) {
+  return status_of([&] { check_arrays(plan_in(plan), *required("arrays", arrays), samples, error); });
 }
 
 int farfield_stats_number(const farfield_plan* plan, const char* name, double* value) {

@@ -39,9 +39,9 @@ OptionsHandle options_for(const std::string& device, double tolerance = 1e-4, co
   return {options, farfield_options_destroy};
 }
 
-PlanHandle plan_with(const farfield_options* options) {
+PlanHandle plan_with(const farfield_options* options, const char* kernel = "laplace") {
   farfield_plan* plan = nullptr;
-  require_ok(farfield_plan_create("laplace", options, &plan));
+  require_ok(farfield_plan_create(kernel, options, &plan));
   return {plan, farfield_plan_destroy};
 }
 
@@ -138,6 +138,100 @@ TEST_CASE_TEMPLATE("a plan from C meets its tolerance, and measures a known erro
     require_ok(Functions<T>::check(plan.get(), n, charges.data(), n, potential, gradient, 64, &error));
     CHECK(error == doctest::Approx(0.125).epsilon(0.01));
   });
+}
+
+TEST_CASE_TEMPLATE("a step from C sums sets of complex charges and dipoles, with Hessians", T, double,
+                   float) {
+  using Number = std::complex<T>;
+  constexpr std::size_t n = sized(600, 150);
+  constexpr std::size_t m = 50;
+  Problem problem = problem_on("cube", n);
+  problem.kernel = Helmholtz{{3, 0.5}};
+  const auto sources = rounded<T>(problem.sources);
+  const auto targets = rounded<T>(problem.targets.emplace(bench::make_points("cube", m, 7)));
+  const std::vector<double> parts = bench::make_charges(16 * n, true);
+  std::vector<Number> strengths;
+  for (std::size_t i = 0; i < parts.size(); i += 2) strengths.emplace_back(parts[i], parts[i + 1]);
+  const std::span<const Number> charges = std::span(strengths).first(2 * n);
+  const std::span<const Number> dipoles = std::span(strengths).last(6 * n);
+  problem.complex_charges.assign(charges.begin() + n, charges.end());
+  problem.dipoles.assign(dipoles.begin() + 3 * n, dipoles.end());
+  const Oracle second_set(problem, m, true);
+
+  on_each_device([&](const std::string& device) {
+    const OptionsHandle options = options_for(device, 1e-3);
+    for (const auto& [name, value] :
+         {std::pair{"k", 3.0}, {"k_imaginary", 0.5}, {"gradient", 1}, {"hessian", 1}}) {
+      require_ok(farfield_options_set_number(options.get(), name, value));
+    }
+    const PlanHandle plan = plan_with(options.get(), "helmholtz");
+    Field<Number> field{std::vector<Number>(2 * m), std::vector<Number>(6 * m), std::vector<Number>(18 * m)};
+    constexpr bool single = std::same_as<T, float>;
+    constexpr int complex_type = single ? FARFIELD_COMPLEX_FLOAT : FARFIELD_COMPLEX_DOUBLE;
+    const farfield_arrays arrays{n,
+                                 m,
+                                 2,
+                                 sources.data(),
+                                 targets.data(),
+                                 charges.data(),
+                                 dipoles.data(),
+                                 field.potential.data(),
+                                 field.gradient.data(),
+                                 field.hessian.data(),
+                                 single ? FARFIELD_FLOAT : FARFIELD_DOUBLE,
+                                 complex_type,
+                                 complex_type};
+    require_ok(farfield_evaluate_arrays(plan.get(), &arrays));
+    double error = 1;
+    require_ok(farfield_check_arrays(plan.get(), &arrays, m, &error));
+    CHECK(error <= 1e-3);
+    for (auto* output : {&field.potential, &field.gradient, &field.hessian}) {
+      output->erase(output->begin(), output->begin() + std::ssize(*output) / 2);
+    }
+    const Errors errors = second_set.errors(field);
+    CHECK(std::max({errors.potential, errors.gradient, errors.hessian}) <= 1e-3);
+  });
+}
+
+TEST_CASE("from C, a screened charge has its closed form, and a kernel needs its parameter") {
+  const OptionsHandle options = options_for("cpu", 1e-9, "auto");
+  const auto sum = [&](const char* kernel, double* potential) {
+    return farfield_sum(kernel, options.get(), 1, line, ones, 1, line + 3, potential, nullptr);
+  };
+  double potential = 0;
+  check_refused(sum("yukawa", &potential), R"(needs the numeric option "kappa")");
+  check_refused(sum("helmholtz", &potential), R"(needs the numeric option "k")");
+  require_ok(farfield_options_set_number(options.get(), "kappa", 2));
+  require_ok(farfield_options_set_number(options.get(), "k", 2));
+  require_ok(sum("yukawa", &potential));
+  CHECK(4 * std::numbers::pi * potential == doctest::Approx(std::exp(-2)));
+  check_refused(sum("helmholtz", &potential), "potential is real");
+}
+
+TEST_CASE("from C, dipoles alone have their closed form on the plan's points, and bad arrays are refused") {
+  const PlanHandle plan = plan_with(nullptr);
+  require_ok(farfield_set_points(plan.get(), 3, line, 3, nullptr));
+  const double dipoles[9] = {2};
+  double out[27] = {};
+  farfield_arrays good{};
+  good.source_count = good.target_count = 3;
+  good.sets = 1;
+  good.dipoles = dipoles;
+  good.potential = out;
+  const auto with = [&](auto member, auto value) {
+    farfield_arrays arrays = good;
+    arrays.*member = value;
+    return farfield_evaluate_arrays(plan.get(), &arrays);
+  };
+  check_refused(farfield_evaluate_arrays(plan.get(), nullptr), "arrays is a null pointer");
+  check_refused(with(&farfield_arrays::sets, 0), "sets is 0");
+  check_refused(with(&farfield_arrays::source_count, 2), "dipoles has 6 numbers");
+  check_refused(with(&farfield_arrays::targets, line), "sources is a null pointer");
+  check_refused(with(&farfield_arrays::dipoles, nullptr), "charges is a null pointer");
+  check_refused(with(&farfield_arrays::hessian, out), "hessian is given");
+  check_refused(with(&farfield_arrays::field_type, 4), "the type of potential is 4");
+  require_ok(farfield_evaluate_arrays(plan.get(), &good));
+  CHECK(4 * std::numbers::pi * out[2] == doctest::Approx(0.02));
 }
 
 TEST_CASE("options and statistics by name are those of C++") {

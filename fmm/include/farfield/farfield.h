@@ -1,6 +1,6 @@
 /* The interface for C99 and, through iso_c_binding, Fortran. docs/c.md is its manual.
  *
- * It has no public struct: kernels, options and statistics go by name, so new ones change no declaration.
+ * Kernels, options and statistics go by name, so new ones change no declaration.
  * Positions are `x0, y0, z0, x1, ...`, and so are gradients. An array may lie on the host or on a GPU, and
  * may be null where its count is 0. No call keeps a pointer to an array or a string, or changes an input.
  * One thread uses a plan at a time; different plans may run at once. */
@@ -25,9 +25,29 @@ enum {
   FARFIELD_FAILURE = 5       /**< A CUDA call failed, or the tolerance cannot be reached. */
 };
 
+/** The type of an array's numbers. A complex one is a real part and then an imaginary one, as in C99. */
+enum { FARFIELD_DOUBLE = 0, FARFIELD_FLOAT = 1, FARFIELD_COMPLEX_DOUBLE = 2, FARFIELD_COMPLEX_FLOAT = 3 };
+
 /* NOLINTBEGIN(modernize-use-using): C has no `using`. */
 typedef struct farfield_options farfield_options;
 typedef struct farfield_plan farfield_plan;
+
+/** The arrays of any sum. Those that it does not have are null. Sets lie end to end in each array. */
+typedef struct farfield_arrays {
+  int64_t source_count;
+  int64_t target_count;
+  int64_t sets;        /**< At least 1. */
+  const void* sources; /**< Null keeps the plan's points. */
+  const void* targets; /**< As for `farfield_sum`; null where `sources` is. */
+  const void* charges;
+  const void* dipoles; /**< Three for each source. A dipole `d` adds `d . grad_y G(x, y)`. */
+  void* potential;
+  void* gradient;    /**< Three for each target, if the option "gradient" is 1. */
+  void* hessian;     /**< Nine for each target, if the option "hessian" is 1. */
+  int point_type;    /**< Of the sources and targets: a real one. */
+  int strength_type; /**< Of the charges and dipoles. */
+  int field_type;    /**< Of the results: complex if the kernel or the strengths are. */
+} farfield_arrays;
 /* NOLINTEND(modernize-use-using) */
 
 /** Why the calling thread's latest failed call failed; "" before any. Its next failure replaces the text. */
@@ -47,7 +67,8 @@ FARFIELD_API int farfield_options_create(farfield_options** options);
 /** Takes null too. */
 FARFIELD_API void farfield_options_destroy(farfield_options* options);
 
-/** "tolerance", "gradient" (0 or 1), "threads", "degree" or "leaf_size". */
+/** "tolerance", "gradient" or "hessian" (0 or 1), "threads", "degree" or "leaf_size". The kernel "helmholtz"
+ * needs "k" and takes "k_imaginary"; "yukawa" needs "kappa". */
 FARFIELD_API int farfield_options_set_number(farfield_options* options, const char* name, double value);
 /** "method" or "device". */
 FARFIELD_API int farfield_options_set_text(farfield_options* options, const char* name, const char* value);
@@ -57,8 +78,9 @@ FARFIELD_API int farfield_options_set_stop(farfield_options* options, int (*stop
 /** A `cudaStream_t` for the plans made with these options to work in, which must outlive them; or null. */
 FARFIELD_API int farfield_options_set_stream(farfield_options* options, void* stream);
 
-/* One sum. `kernel` is "laplace". With null `targets` the sources are the targets, and the two counts are
- * equal. The gradient is computed where `gradient` is not null, whatever the options say. */
+/* One sum of real charges. `kernel` is "laplace" or "yukawa". With null `targets` the sources are the
+ * targets, and the two counts are equal. The gradient is computed where `gradient` is not null, and the
+ * Hessian is not, whatever the options say. */
 
 FARFIELD_API int farfield_sum(const char* kernel, const farfield_options* options, int64_t source_count,
                               const double* sources, const double* charges, int64_t target_count,
@@ -69,7 +91,7 @@ FARFIELD_API int farfield_sum_float(const char* kernel, const farfield_options* 
 
 /* A plan keeps its tree and buffers, for many sets of charges or for moving points. */
 
-/** Sets `*plan` to a plan without points, or to null on failure. */
+/** Sets `*plan` to a plan without points, or to null on failure. `kernel` may also be "helmholtz". */
 FARFIELD_API int farfield_plan_create(const char* kernel, const farfield_options* options,
                                       farfield_plan** plan);
 /** Takes null too. */
@@ -97,7 +119,17 @@ FARFIELD_API int farfield_check_float(farfield_plan* plan, int64_t source_count,
                                       int64_t target_count, const float* potential, const float* gradient,
                                       int64_t samples, double* error);
 
-/* What the plan's latest `farfield_set_points` and `farfield_evaluate` did. */
+/* Dipoles, Hessians, complex numbers, several sets, and a step in one call. */
+
+/** Evaluates. With `sources` it first sets the points, as `Plan::step` does. Without, the counts must be the
+ * plan's. */
+FARFIELD_API int farfield_evaluate_arrays(farfield_plan* plan, const farfield_arrays* arrays);
+
+/** As `farfield_check`, for the worst output and set, on the plan's points. It changes no array. */
+FARFIELD_API int farfield_check_arrays(farfield_plan* plan, const farfield_arrays* arrays, int64_t samples,
+                                       double* error);
+
+/* What the plan's latest calls did. */
 
 /** "threads", "degree", "passes", "levels", "boxes", "leaves", "bytes", "pairs", "translation_flops",
  * "seconds", or the seconds of a phase that took place, such as "seconds.p2p". */
