@@ -14,52 +14,52 @@ int gpu_for(const Case& sum, const Plan& plan) {
   return device.starts_with(prefix) ? std::stoi(device.substr(prefix.size())) : -1;
 }
 
-std::size_t bytes_of(Numbers numbers) {
-  return numbers.size * (numbers.single ? sizeof(float) : sizeof(double));
-}
-
 /// For results only, whose memory is never constant.
 void* writable(Numbers numbers) { return const_cast<void*>(numbers.data); }
 
-template <Scalar T>
-FieldView<T> field_of(Numbers potential, Numbers gradient) {
-  return {{static_cast<T*>(writable(potential)), potential.size},
-          {static_cast<T*>(writable(gradient)), gradient.size}};
+template <Value T>
+std::span<T> span_of(Numbers numbers) {
+  return {static_cast<T*>(writable(numbers)), numbers.size};
 }
 
 }  // namespace
 
 Caller::Caller(const Case& sum, const Plan& plan, const Cloud& cloud, Results& results)
     : gpu_(gpu_for(sum, plan)),
+      step_(sum.step),
       results_(results),
       sources_(placed(cloud.sources)),
       targets_(sum.targets > 0 ? std::optional(placed(cloud.separate_targets)) : std::nullopt),
-      charges_(placed(cloud.charges)),
-      potential_(placed(results.potential)),
-      gradient_(placed(results.gradient)) {}
+      strengths_(placed(cloud.charges), placed(cloud.dipoles), sum.sets),
+      field_{placed(results[0]), placed(results[1]), placed(results[2])} {}
 
 Numbers Caller::placed(Numbers on_host) {
   if (gpu_ < 0 || on_host.size == 0) return on_host;
-  void* memory = copies_.emplace_back(allocate(bytes_of(on_host), gpu_)).get();
-  copy(memory, on_host.data, bytes_of(on_host), gpu_);
+  void* memory = copies_.emplace_back(allocate(on_host.bytes(), gpu_)).get();
+  copy(memory, on_host.data, on_host.bytes(), gpu_);
   Numbers on_gpu = on_host;
   on_gpu.data = memory;
   return on_gpu;
 }
 
+template <Value T>
+void Caller::run_as(Plan& plan) const {
+  const FieldView<T> field{span_of<T>(field_[0]), span_of<T>(field_[1]), span_of<T>(field_[2])};
+  if (step_) return plan.step(sources_, strengths_, field, targets_);
+  plan.set_points(sources_, targets_).evaluate(strengths_, field);
+}
+
 void Caller::run_sum(Plan& plan) const {
-  plan.set_points(sources_, targets_);
-  if (potential_.single) {
-    plan.evaluate(charges_, field_of<float>(potential_, gradient_));
-  } else {
-    plan.evaluate(charges_, field_of<double>(potential_, gradient_));
-  }
+  const bool single = field_[0].single;
+  if (field_[0].complex) return single ? run_as<std::complex<float>>(plan) : run_as<Complex>(plan);
+  return single ? run_as<float>(plan) : run_as<double>(plan);
 }
 
 void Caller::fetch_results() const {
   if (gpu_ < 0) return;
-  copy(writable(results_.potential), potential_.data, bytes_of(potential_), gpu_);
-  copy(writable(results_.gradient), gradient_.data, bytes_of(gradient_), gpu_);
+  for (std::size_t output = 0; output < field_.size(); ++output) {
+    copy(writable(results_[output]), field_[output].data, field_[output].bytes(), gpu_);
+  }
 }
 
 }  // namespace farfield::bench

@@ -22,15 +22,17 @@ class Caller {
 
  private:
   Numbers placed(Numbers on_host);
+  template <Value T>
+  void run_as(Plan& plan) const;
 
   int gpu_;  ///< That holds the arrays, or -1.
   std::vector<std::shared_ptr<void>> copies_;
+  bool step_;
   Results& results_;
   Numbers sources_;
   std::optional<Numbers> targets_;
-  Numbers charges_;
-  Numbers potential_;
-  Numbers gradient_;
+  Strengths strengths_;
+  FieldNumbers field_;
 };
 
 }  // namespace farfield::bench

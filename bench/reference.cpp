@@ -1,147 +1,119 @@
 #include "bench/reference.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
+
+#include "bench/laplace_sum.hpp"
 
 namespace farfield::bench {
 namespace {
 
-/// Targets summed together. More fill wider vectors, and leave fewer groups for the threads to share.
-constexpr std::size_t lanes = 4;
+/// The kernel is `exp(rate r) / (4 pi r)`.
+Complex rate_of(const Kernel& kernel) {
+  if (const auto* waves = std::get_if<Helmholtz>(&kernel)) return Complex(0, 1) * waves->k;
+  const auto* screened = std::get_if<Yukawa>(&kernel);
+  return screened != nullptr ? -screened->kappa : 0;
+}
 
-template <class T>
-using Lanes = std::array<T, lanes>;
+/// The kernel between a source and a target. With `u` the unit vector to the target, its derivatives there
+/// are
+///   G_i = g1 u_i,   G_ij = g2 u_i u_j + g1 d_ij / r,   G_ijk = g3 u_i u_j u_k + g2 (d_ij u_k + ...) / r.
+struct Pair {
+  Pair(Complex rate, const std::array<double, 3>& apart, double distance)
+      : inverse(1 / distance), unit{apart[0] * inverse, apart[1] * inverse, apart[2] * inverse} {
+    const Complex z = rate * distance;
+    g0 = std::exp(z) * (inverse / (4 * std::numbers::pi));
+    g1 = g0 * (z - 1.0) * inverse;
+    g2 = g0 * ((z - 3.0) * z + 3.0) * (inverse * inverse);
+    g3 = g0 * (((z - 6.0) * z + 15.0) * z - 15.0) * (inverse * inverse * inverse);
+    squares = {std::norm(g0), std::norm(g1), std::norm(g2 + g1 * inverse) + 2 * std::norm(g1 * inverse),
+               std::norm(g3 + 3 * inverse * g2) + 6 * std::norm(g2 * inverse)};
+  }
 
-/// The potential, then the gradient or zeros.
-using Outputs = std::array<Lanes<double>, 4>;
+  double inverse;
+  std::array<double, 3> unit;
+  Complex g0, g1, g2, g3;
+  std::array<double, 4> squares;  ///< The squared Frobenius norms of the kernel and its derivatives.
+};
 
-/// A number for each lane, on which arithmetic acts at once.
-template <class Real>
-using Pack [[gnu::vector_size(lanes * sizeof(Real))]] = Real;
+/// For one target and set. The extra bits keep the rounding of a long sum far below the tightest tolerance.
+struct Sums {
+  std::array<std::array<std::complex<long double>, 9>, 3> field = {};
+  std::array<double, 3> squares = {};
 
-template <class Real, bool Compensated>
-struct RunningSums {
-  Pack<Real> total{};
-  Pack<Real> excess{};
-
-  [[gnu::always_inline]] void add(const Pack<Real>& term) {
-    const Pack<Real> corrected = term - excess;
-    const Pack<Real> next = total + corrected;
-    if constexpr (Compensated) excess = (next - total) - corrected;
-    total = next;
+  void add(const Pair& pair, Complex charge, const std::array<Complex, 3>& dipole, const Options& options) {
+    const auto& [inverse, u, g0, g1, g2, g3, kernel_squares] = pair;
+    const Complex along = dipole[0] * u[0] + dipole[1] * u[1] + dipole[2] * u[2];
+    const Complex first = charge * g1 - along * g2;
+    field[0][0] += charge * g0 - along * g1;
+    for (int i = 0; i < 3 && options.gradient; ++i) field[1][i] += first * u[i] - dipole[i] * g1 * inverse;
+    for (int i = 0; i < 3 && options.hessian; ++i) {
+      for (int j = 0; j < 3; ++j) {
+        field[2][3 * i + j] +=
+            (charge * g2 - along * g3) * (u[i] * u[j]) +
+            ((i == j ? first : 0.0) - (dipole[i] * u[j] + dipole[j] * u[i]) * g2) * inverse;
+      }
+    }
+    // A dipole counts as the mean over its directions.
+    const double moment = (std::norm(dipole[0]) + std::norm(dipole[1]) + std::norm(dipole[2])) / 3;
+    for (int output = 0; output < 3; ++output) {
+      squares[output] += std::norm(charge) * kernel_squares[output] + moment * kernel_squares[output + 1];
+    }
   }
 };
 
-template <class Real, bool Compensated, bool Gradient>
-[[gnu::always_inline]] inline Outputs field_at(const Cloud& cloud, const Lanes<std::size_t>& targets) {
-  Pack<Real> position[3]{};
-  for (int axis = 0; axis < 3; ++axis) {
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      position[axis][lane] = static_cast<Real>(cloud.targets()[3 * targets[lane] + axis]);
-    }
-  }
-  std::array<RunningSums<Real, Compensated>, 4> sums{};
-  for (std::size_t source = 0; source < cloud.charges.size(); ++source) {
-    const auto x = static_cast<Real>(cloud.sources[3 * source]);
-    const auto y = static_cast<Real>(cloud.sources[3 * source + 1]);
-    const auto z = static_cast<Real>(cloud.sources[3 * source + 2]);
-    const auto charge = static_cast<Real>(cloud.charges[source]);
-    const Pack<Real> dx = position[0] - x;
-    const Pack<Real> dy = position[1] - y;
-    const Pack<Real> dz = position[2] - z;
-    Pack<Real> distance = dx * dx + dy * dy + dz * dz;
-    for (std::size_t lane = 0; lane < lanes; ++lane) distance[lane] = std::sqrt(distance[lane]);
-    const Pack<Real> inverse = distance == 0 ? distance : 1 / distance;
-    const Pack<Real> potential = charge * inverse;
-    sums[0].add(potential);
-    if constexpr (Gradient) {
-      sums[1].add(-potential * inverse * (dx * inverse));
-      sums[2].add(-potential * inverse * (dy * inverse));
-      sums[3].add(-potential * inverse * (dz * inverse));
-    }
-  }
-  Outputs field{};
-  for (int output = 0; output < 4; ++output) {
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      field[output][lane] = sums[output].total[lane] / (4 * std::numbers::pi);
-    }
-  }
-  return field;
+Complex mean_charge_of(const Case& sum, const Cloud& cloud, std::size_t set) {
+  Complex total = 0;
+  for (std::size_t source = 0; source < sum.size && sum.charges; ++source)
+    total += cloud.charges.number(set * sum.size + source);
+  return total / static_cast<double>(sum.size);
 }
 
-template <bool Gradient>
-[[gnu::always_inline]] inline Outputs field_at(const Cloud& cloud, const Lanes<std::size_t>& targets,
-                                               Accumulation accumulation) {
-  if (accumulation == Accumulation::reference) return field_at<double, true, Gradient>(cloud, targets);
-  if (accumulation == Accumulation::plain) return field_at<float, false, Gradient>(cloud, targets);
-  return field_at<float, true, Gradient>(cloud, targets);
-}
-
-#ifdef __x86_64__
-[[gnu::target_clones("avx2", "default")]]
-#endif
-Outputs sum_group(const Cloud& cloud, const Lanes<std::size_t>& targets, Accumulation accumulation,
-                  bool gradient) {
-  return gradient ? field_at<true>(cloud, targets, accumulation)
-                  : field_at<false>(cloud, targets, accumulation);
+/// Fills in what `reference` has for the target at `place` in the sample.
+void sum_at(const Case& sum, Complex rate, const Cloud& cloud, const Sample& sample, std::size_t place,
+            Reference& reference) {
+  std::vector<Sums> sets(sum.sets);
+  std::array<double, 3> sizes = {};
+  for (std::size_t source = 0; source < sum.size; ++source) {
+    std::array<double, 3> apart{};
+    for (int axis = 0; axis < 3; ++axis)
+      apart[axis] = cloud.targets()[3 * sample[place] + axis] - cloud.sources[3 * source + axis];
+    const double distance = std::sqrt(apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2]);
+    if (distance == 0) continue;
+    const Pair pair(rate, apart, distance);
+    for (int output = 0; output < 3; ++output) sizes[output] += std::sqrt(pair.squares[output]);
+    for (std::size_t set = 0; set < sum.sets; ++set) {
+      const std::size_t index = set * sum.size + source;
+      std::array<Complex, 3> dipole{};
+      for (int axis = 0; axis < 3 && sum.dipoles; ++axis)
+        dipole[axis] = cloud.dipoles.number(3 * index + axis);
+      sets[set].add(pair, sum.charges ? cloud.charges.number(index) : 0, dipole, sum.options);
+    }
+  }
+  for (std::size_t set = 0; set < sum.sets; ++set) {
+    const std::size_t row = set * sample.size() + place;
+    const double mean_charge = std::abs(mean_charge_of(sum, cloud, set));
+    for (int output = 0; output < 3; ++output) {
+      const std::size_t width = sum.output_widths()[output];
+      for (std::size_t entry = 0; entry < width; ++entry)
+        reference.field[output][row * width + entry] = Complex(sets[set].field[output][entry]);
+      reference.uncancelled[output][row] =
+          std::max(std::sqrt(sets[set].squares[output]), mean_charge * sizes[output]);
+    }
+  }
 }
 
 }  // namespace
 
-Sample sample_targets(std::size_t targets, std::size_t samples) {
-  Sample sample(std::min(targets, samples));
-  for (std::size_t run = 0; run < sample.size(); ++run) {
-    const std::size_t begin = run * targets / sample.size();
-    const std::size_t length = (run + 1) * targets / sample.size() - begin;
-    // A fixed stride would fall in step with points that repeat a pattern, as a lattice does.
-    const double place = std::fmod(static_cast<double>(run) * std::numbers::phi, 1);
-    sample[run] = begin + static_cast<std::size_t>(place * static_cast<double>(length));
-  }
-  return sample;
-}
-
-Field<double> direct_sum(const Case& sum, const Cloud& cloud, const Sample& sample,
-                         Accumulation accumulation) {
-  const bool gradient = sum.options.gradient;
-  Field<double> field{std::vector<double>(sample.size()),
-                      std::vector<double>(gradient ? 3 * sample.size() : 0)};
-#pragma omp parallel for num_threads(sum.options.threads > 0 ? sum.options.threads : omp_get_max_threads())
-  for (std::size_t first = 0; first < sample.size(); first += lanes) {
-    const std::size_t count = std::min(lanes, sample.size() - first);
-    Lanes<std::size_t> targets{};
-    std::copy_n(&sample[first], count, targets.begin());
-    const Outputs found = sum_group(cloud, targets, accumulation, gradient);
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      field.potential[first + lane] = found[0][lane];
-      if (!gradient) continue;
-      for (int axis = 0; axis < 3; ++axis) field.gradient[3 * (first + lane) + axis] = found[1 + axis][lane];
-    }
-  }
-  return field;
-}
-
-Field<double> at_sample(const Results& results, const Sample& sample) {
-  Field<double> field;
-  for (const std::size_t target : sample) {
-    field.potential.push_back(results.potential[target]);
-    if (results.gradient.size() == 0) continue;
-    for (int axis = 0; axis < 3; ++axis) field.gradient.push_back(results.gradient[3 * target + axis]);
-  }
-  return field;
-}
-
-double relative_error(const std::vector<double>& found, const std::vector<double>& exact) {
-  double error = 0;
-  double size = 0;
-  for (std::size_t index = 0; index < exact.size(); ++index) {
-    error = std::hypot(error, found[index] - exact[index]);
-    size = std::hypot(size, exact[index]);
-  }
-  return error == 0 ? 0 : error / size;
+Reference reference_sum(const Case& sum, const Kernel& kernel, const Cloud& cloud, const Sample& sample) {
+  if (sum.is_plain_laplace()) return {laplace_sum(sum, cloud, sample, Accumulation::reference)};
+  Reference reference{zeros_at(sum, sample)};
+  reference.uncancelled.fill(std::vector<double>(sum.sets * sample.size()));
+#pragma omp parallel for num_threads(sum.thread_count())
+  for (std::size_t place = 0; place < sample.size(); ++place)
+    sum_at(sum, rate_of(kernel), cloud, sample, place, reference);
+  return reference;
 }
 
 }  // namespace farfield::bench

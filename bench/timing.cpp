@@ -11,17 +11,24 @@ namespace {
 /// A longer repeat averages over more of the machine's jitter; a shorter one lets the best of them avoid it.
 constexpr double shortest_repeat = 5e-3;
 
+/// The process keeps operators by their exact wavenumber, so it has none for one that is larger by this
+/// factor.
+constexpr double nudge = 1 + 0x1p-50;
+
 }  // namespace
 
-Timing time_calls(Plan& plan, const Caller& caller, int repeats) {
+Timing time_calls(const Case& sum, Plan& plan, const Caller& caller) {
   Timing timing;
+  timing.first = seconds_of([&] { caller.run_sum(plan); });
   const auto run_calls = [&] {
-    for (std::size_t call = 0; call < timing.calls; ++call) caller.run_sum(plan);
+    for (std::size_t call = 0; call < timing.calls; ++call) {
+      if (sum.with_setup) plan = Plan(scaled(plan.kernel(), nudge), sum.options);
+      caller.run_sum(plan);
+    }
   };
-  timing.first = seconds_of(run_calls);
 
   std::vector<double> seconds;
-  while (std::ssize(seconds) < repeats) {
+  while (std::ssize(seconds) < sum.repeats) {
     const double elapsed = seconds_of(run_calls);
     if (elapsed < shortest_repeat) {
       timing.calls *= 2;

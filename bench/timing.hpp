@@ -18,10 +18,12 @@ struct Timing {
 };
 
 /// `first` leaves out whatever the process has cached already; `in_child_process` gives a fresh one.
-Timing time_calls(Plan& plan, const Caller& caller, int repeats);
+/// With set-up, `plan` is replaced for each later call by one whose `k` or `kappa` is a few ulps larger.
+Timing time_calls(const Case& sum, Plan& plan, const Caller& caller);
 
-/// For one directed pair, with a square root and its reciprocal as one: 3 for the difference, 5 for its
-/// square, 1 for `1 / r` and 2 for the potential; then 3 for `q / r^3` and 6 for the gradient.
+/// For one directed pair of a plain Laplace sum, with a square root and its reciprocal as one: 3 for the
+/// difference, 5 for its square, 1 for `1 / r` and 2 for the potential; then 3 for `q / r^3` and 6 for the
+/// gradient.
 constexpr double flops_per_pair(bool gradient) { return gradient ? 20 : 11; }
 
 }  // namespace farfield::bench

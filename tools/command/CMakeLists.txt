@@ -5,10 +5,12 @@ add_executable(farfield_command
   case_job.cpp
   command_line.cpp
   common.cpp
+  complex_text.cpp
   flags.cpp
   info.cpp
   job.cpp
   json_object.cpp
+  kernel_choice.cpp
   main.cpp
   progress.cpp
   report.cpp

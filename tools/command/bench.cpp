@@ -52,9 +52,9 @@ Row rate_row(const bench::Case& sum, const bench::Timing& timing) {
   const double pair_flops = stats.pairs * bench::flops_per_pair(sum.options.gradient);
   const double pair_seconds = phase_seconds(stats, "p2p");
   if (pair_seconds > 0) row.number("pairs_per_second", stats.pairs / pair_seconds);
-  add_rate("p2p", pair_flops, pair_seconds);
+  if (sum.is_plain_laplace()) add_rate("p2p", pair_flops, pair_seconds);
   add_rate("m2l", stats.translation_flops, phase_seconds(stats, "m2l"));
-  add_rate("total", pair_flops + stats.translation_flops, timing.best);
+  if (sum.is_plain_laplace()) add_rate("total", pair_flops + stats.translation_flops, timing.best);
   return row;
 }
 
@@ -64,10 +64,11 @@ Row measure(const bench::Case& sum, const std::string& save_as) {
   bench::Results results = bench::make_results(sum);
   bench::forget_peak_resident_bytes();
 
+  const Kernel kernel = bench::kernel_for(sum, cloud);
   std::unique_ptr<Plan> plan;
-  const double planning = bench::seconds_of([&] { plan = std::make_unique<Plan>(sum.kernel, sum.options); });
+  const double planning = bench::seconds_of([&] { plan = std::make_unique<Plan>(kernel, sum.options); });
   const bench::Caller caller(sum, *plan, cloud, results);
-  bench::Timing timing = bench::time_calls(*plan, caller, sum.repeats);
+  bench::Timing timing = bench::time_calls(sum, *plan, caller);
   caller.fetch_results();
   timing.first += planning;
   const std::size_t peak_bytes = bench::peak_resident_bytes();
@@ -93,7 +94,7 @@ std::vector<EarlierTime> read_earlier_times(const std::filesystem::path& file) {
   for (const Job& row : results.sections("rows")) {
     const std::optional<double> seconds = row.number("best_seconds");
     if (!seconds || row.text("code") != "farfield") continue;
-    times.push_back({request_row(read_case(row, StudyKind::bench, {})), *seconds});
+    times.push_back({request_row(read_case(row, kernel_in_row(row), StudyKind::bench, {})), *seconds});
   }
   if (times.empty()) results.refuse("has no times to compare with; name a .json file that bench wrote");
   return times;
@@ -125,6 +126,7 @@ std::string format_tables(const Study& study, const Rows& rows) {
                                       {"error", "checked error", Style::scientific},
                                       {"potential_error", "potential", Style::scientific},
                                       {"gradient_error", "gradient", Style::scientific},
+                                      {"hessian_error", "Hessian", Style::scientific},
                                       {"peak_bytes", "peak memory", Style::bytes},
                                       {"bytes_per_point", "bytes a point", Style::rounded}};
   const std::vector<Column> rates = {{"pairs_per_second", "pairs", Style::giga},

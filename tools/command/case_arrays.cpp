@@ -20,27 +20,51 @@ Field<double> particle_table(const bench::Array& positions, const bench::Array& 
   return table;
 }
 
+ResultTable one_column(Numbers numbers) {
+  ResultTable table(Field<double>{});
+  table.potential = numbers;
+  return table;
+}
+
+Field<double> real_part(const bench::Sampled& field) {
+  std::array<std::vector<double>, 3> parts;
+  for (int output = 0; output < 3; ++output) {
+    for (const bench::Complex value : field[output]) parts[output].push_back(value.real());
+  }
+  return {parts[0], parts[1], parts[2]};
+}
+
 }  // namespace
 
 void check_array_files(const std::string& stem, const std::vector<std::filesystem::path>& inputs) {
   const DeferredSignals deferred;
-  for (const char* array : {"sources", "targets", "sample", "found", "exact"}) {
+  for (const char* array : {"sources", "targets", "charges", "dipoles", "sample", "found", "exact"}) {
     check_spares_inputs(name_of(stem, array), inputs);
     check_results_path(name_of(stem, array));
   }
 }
 
-void save_arrays(const std::string& stem, const bench::Cloud& cloud, const bench::Sample& sample,
-                 const Field<double>& found, const Field<double>& exact) {
-  const auto save = [&](const char* array, const Field<double>& table) {
+void save_arrays(const std::string& stem, const bench::Case& sum, const bench::Cloud& cloud,
+                 const bench::Sample& sample, const bench::Sampled& found, const bench::Sampled& exact) {
+  const auto save = [&](const char* array, const ResultTable& table) {
     const DeferredSignals deferred;
     write_results(name_of(stem, array), table, {.stop_requested = DeferredSignals::pending});
   };
-  save("sources", particle_table(cloud.sources, cloud.charges));
+  const auto save_field = [&](const char* array, const bench::Sampled& field) {
+    if (sum.complex_field()) return save(array, Field<bench::Complex>{field[0], field[1], field[2]});
+    save(array, real_part(field));
+  };
+  if (sum.has_plain_charges()) {
+    save("sources", particle_table(cloud.sources, cloud.charges));
+  } else {
+    save("sources", particle_table(cloud.sources, {}));
+    if (sum.charges) save("charges", one_column(cloud.charges));
+    if (sum.dipoles) save("dipoles", one_column(cloud.dipoles));
+  }
   if (cloud.separate_targets.size() > 0) save("targets", particle_table(cloud.separate_targets, {}));
-  save("sample", {{sample.begin(), sample.end()}, {}});
-  save("found", found);
-  save("exact", exact);
+  save("sample", one_column(std::vector<double>(sample.begin(), sample.end())));
+  save_field("found", found);
+  save_field("exact", exact);
 }
 
 }  // namespace farfield::command

@@ -5,15 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "bench/reference.hpp"
+#include "bench/sample.hpp"
 
 namespace farfield::command {
 
 /// Refuses names that cannot be written, or that belong to an input.
 void check_array_files(const std::string& stem, const std::vector<std::filesystem::path>& inputs);
 
-/// `found` and `exact` are the field at the sample.
-void save_arrays(const std::string& stem, const bench::Cloud& cloud, const bench::Sample& sample,
-                 const Field<double>& found, const Field<double>& exact);
+void save_arrays(const std::string& stem, const bench::Case& sum, const bench::Cloud& cloud,
+                 const bench::Sample& sample, const bench::Sampled& found, const bench::Sampled& exact);
 
 }  // namespace farfield::command

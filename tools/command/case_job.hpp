@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "bench/case.hpp"
-#include "bench/reference.hpp"
+#include "bench/laplace_sum.hpp"
 #include "common.hpp"
 #include "job.hpp"
+#include "kernel_choice.hpp"
 #include "row.hpp"
 
 namespace farfield::command {
@@ -18,7 +19,7 @@ enum class StudyKind { bench, sweep };
 struct JobCase {
   Job job;  ///< With one value for each key.
   bench::Case sum;
-  std::string kernel;
+  KernelChoice kernel;
   /// Set where the method is one of the sweep's own direct sums rather than the library's.
   std::optional<bench::Accumulation> accumulation;
 };
@@ -28,7 +29,7 @@ std::vector<JobCase> read_cases(const Job& job, StudyKind kind, const CommonFlag
                                 const std::vector<std::string>& other_keys);
 
 /// One value for each key, as in a row of results.
-JobCase read_case(const Job& job, StudyKind kind, const CommonFlags& flags);
+JobCase read_case(const Job& job, const KernelChoice& kernel, StudyKind kind, const CommonFlags& flags);
 
 /// What was asked for. Cases with equal rows do the same work.
 Row request_row(const JobCase& asked);

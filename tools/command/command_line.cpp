@@ -18,13 +18,15 @@ constexpr const char* sum_footer = R"(
 Examples:
   farfield sum protein.pqr --tolerance 1e-9 --check --output potential.csv
   farfield sum charges.csv --targets grid.npy --gradient --output field.npy
+  farfield sum charges.csv --kernel helmholtz --k 5+2i --hessian --output field.npy
   farfield sum job.json --dry-run
 
 FILE holds particles (table, NPY or PQR; - for standard input) or is a .json job.
 A table has the columns x y z q, or a header that names them. A job is a JSON object such as
   {"sources": "charges.csv", "gradient": true, "tolerance": 1e-6, "output": "field.csv"}
 whose keys are these options' names and whose paths start from its own folder. Flags override it.
-The result has a row for each target: potential, then gx, gy, gz.
+The result has a row for each target: potential, then gx, gy, gz, then hxx, hxy, hxz, hyy, hyz, hzz.
+In a job, a kernel with a parameter is an object: {"name": "helmholtz", "k": 5}.
 )";
 
 constexpr const char* bench_footer = R"(
@@ -34,8 +36,10 @@ Examples:
 
 Any key of a job may be a list, and the cases are their product:
   {"distribution": ["cube", "plummer"], "size": 100000, "tolerance": [1e-3, 1e-6], "threads": 1}
-The other keys are kernel, file, charges, precision, seed, gradient, targets, shift, degree, leaf_size,
-method, device, repeats and samples. A list of such objects is a job too.
+The other keys are kernel, file, charges, source_type, complex, sets, precision, seed, gradient, hessian,
+targets, shift, degree, leaf_size, method, device, arrays, step, with_setup, repeats and samples.
+A list of such objects is a job too. A kernel is a name, or an object such as
+  {"name": "helmholtz", "k": 5} or {"name": "yukawa", "kappa_diameter": [1, 10, 100]}
 )";
 
 constexpr const char* sweep_footer = R"(
@@ -80,10 +84,15 @@ std::vector<Flag> common_flags(CommonFlags& flags) {
 
 std::vector<Flag> sum_flags(SumFlags& flags) {
   return {
-      value_flag("kernel", "NAME", flags.kernel, "laplace (default): 1 / (4 pi r)"),
+      value_flag("kernel", "NAME", flags.kernel.name, "laplace (default), helmholtz or yukawa"),
+      value_flag("k", "NUMBER", flags.kernel.k, "For helmholtz, exp(i k r) / (4 pi r): such as 5 or 5+2i"),
+      value_flag("kappa", "NUMBER", flags.kernel.kappa, "For yukawa, exp(-kappa r) / (4 pi r)"),
+      value_flag("dipoles", "FILE", flags.dipoles, "A dipole moment for each source, in three columns"),
       value_flag("targets", "FILE", flags.targets, "Where to evaluate (default: at the sources)"),
       switch_flag("gradient", flags.gradient, true, "Also compute the gradient of the potential"),
       switch_flag("no-gradient", flags.gradient, false, "Turn off a job's \"gradient\""),
+      switch_flag("hessian", flags.hessian, true, "Also compute its second derivatives"),
+      switch_flag("no-hessian", flags.hessian, false, "Turn off a job's \"hessian\""),
       value_flag("tolerance", "NUMBER", flags.tolerance, "Relative L2 error, 1e-1 to 1e-12 (default 1e-6)"),
       value_flag("method", "NAME", flags.method, "fmm, direct, or auto (default) for the faster"),
       switch_flag("check", flags.check, true, "Measure the error, and fail if it exceeds the tolerance"),
@@ -100,7 +109,7 @@ Flag outputs_flag(StudyFlags& flags) {
 std::vector<Subcommand> subcommands(Arguments& given) {
   return {
       {.name = "sum",
-       .summary = "Sum the potential, and its gradient, of a file of charges",
+       .summary = "Sum the potential, and its derivatives, of a file of charges or dipoles",
        .operand = "FILE",
        .operand_meaning = "a particle file or a job",
        .flags = sum_flags(given.sum),

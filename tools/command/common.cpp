@@ -12,23 +12,6 @@ void choose_device(const CommonFlags& flags, const Job& job, Options& options) {
   options.threads = flags.threads.value_or(job.count("threads").value_or(options.threads));
 }
 
-std::string choose_kernel_name(const std::optional<std::string>& flag, const Job& job) {
-  const std::optional<Job> kernel = job.section("kernel");
-  const std::optional<std::string> name = kernel ? kernel->text("name") : job.text("kernel");
-  if (kernel) {
-    // An unknown kernel is the better thing to report than its parameters.
-    if (name && !flag) kernel_named(lower_case(*name));
-    kernel->allow_only({"name"});
-    if (!name) job.refuse(R"("kernel" needs a name, as in {"name": "laplace"})");
-  }
-  return lower_case(flag.value_or(name.value_or("laplace")));
-}
-
-Kernel kernel_named(const std::string& name) {
-  if (name == "laplace") return Laplace{};
-  throw std::invalid_argument(unknown_word("kernel", name, {"laplace"}));
-}
-
 Particles read_sources(const std::filesystem::path& file, int threads) {
   Particles sources = read_particles(file, threads);
   if (sources.charges.size() != sources.size()) {

@@ -29,12 +29,6 @@ struct CommonFlags {
 /// Sets the device and the threads from the flags, or else from the job.
 void choose_device(const CommonFlags& flags, const Job& job, Options& options);
 
-/// The job's "kernel": a name, or an object with a "name". `flag` overrides it; the default is Laplace.
-std::string choose_kernel_name(const std::optional<std::string>& flag, const Job& job);
-
-/// Refuses an unknown name, suggesting the nearest.
-Kernel kernel_named(const std::string& name);
-
 /// Refuses a file without charges.
 Particles read_sources(const std::filesystem::path& file, int threads);
 

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include "complex_text.hpp"
 #include "spelling.hpp"
 
 namespace farfield::command {
@@ -20,6 +21,9 @@ template <class T>
 T parse_value(const std::string& name, const std::string& text) {
   if constexpr (std::is_same_v<T, std::string>) {
     return text;
+  } else if constexpr (std::is_same_v<T, std::complex<double>>) {
+    if (const std::optional<T> value = parse_complex(text)) return *value;
+    throw std::invalid_argument("--" + name + " must be a number such as 5 or 5+2i, not \"" + text + "\"");
   } else {
     T value{};
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -56,6 +60,8 @@ template Flag value_flag(const std::string&, const std::string&, std::optional<i
                          char);
 template Flag value_flag(const std::string&, const std::string&, std::optional<double>&, const std::string&,
                          char);
+template Flag value_flag(const std::string&, const std::string&, std::optional<std::complex<double>>&,
+                         const std::string&, char);
 
 std::vector<std::string> parse_flags(std::span<char* const> words, const std::vector<Flag>& flags) {
   std::string letters = "-:";

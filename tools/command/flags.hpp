@@ -17,7 +17,7 @@ struct Flag {
   char letter = 0;  ///< The short form, if there is one.
 };
 
-/// Stores a string, an int or a double. Of a flag given twice, the last counts.
+/// Stores a string, an int, or a real or complex double. Of a flag given twice, the last counts.
 template <class T>
 Flag value_flag(const std::string& name, const std::string& placeholder, std::optional<T>& value,
                 const std::string& help, char letter = 0);

@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "complex_text.hpp"
 #include "spelling.hpp"
 
 namespace farfield::command {
@@ -101,6 +102,22 @@ std::optional<double> Job::number(const std::string& key) const {
   if (value == nullptr) return {};
   if (!value->is_number()) refuse_type(key, "a number");
   return value->get<double>();
+}
+
+std::optional<std::complex<double>> Job::complex_number(const std::string& key) const {
+  const Json* value = find(key);
+  if (value == nullptr) return {};
+  if (value->is_number()) return value->get<double>();
+  if (has_pair(key)) return std::complex(value->front().get<double>(), value->back().get<double>());
+  const auto parsed = value->is_string() ? parse_complex(value->get<std::string>()) : std::nullopt;
+  if (!parsed) refuse_type(key, R"(a number, a pair [re, im], or a text such as "5+2i")");
+  return parsed;
+}
+
+bool Job::has_pair(const std::string& key) const {
+  const Json* value = find(key);
+  return value != nullptr && value->is_array() && value->size() == 2 && value->front().is_number() &&
+         value->back().is_number();
 }
 
 std::optional<int> Job::count(const std::string& key) const {

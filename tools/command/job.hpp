@@ -3,6 +3,7 @@
 // A key that is absent or null gives nothing. A value of the wrong type is refused, naming the file and key.
 #pragma once
 
+#include <complex>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -29,6 +30,10 @@ class Job {
   [[nodiscard]] bool has(const std::string& key) const { return find(key) != nullptr; }
   [[nodiscard]] std::optional<bool> flag(const std::string& key) const;
   [[nodiscard]] std::optional<double> number(const std::string& key) const;
+  /// A number, a pair `[re, im]`, or a text such as "5+2i".
+  [[nodiscard]] std::optional<std::complex<double>> complex_number(const std::string& key) const;
+  /// Whether the value is a list of two numbers.
+  [[nodiscard]] bool has_pair(const std::string& key) const;
   [[nodiscard]] std::optional<int> count(const std::string& key) const;
   [[nodiscard]] std::optional<std::string> text(const std::string& key) const;
   /// A relative path starts from the job's folder.

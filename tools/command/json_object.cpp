@@ -26,17 +26,29 @@ void append_number(std::string& text, T value) {
   text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
 }
 
+/// Returns the number after the last that it took.
 template <Scalar T>
-void print_rows(std::ostream& stream, const T* values, std::size_t size, std::size_t width) {
+const T* append_nested(std::string& text, const T* values, std::span<const std::size_t> shape) {
+  if (shape.empty()) {
+    append_number(text, *values);
+    return values + 1;
+  }
+  for (std::size_t item = 0; item < shape.front(); ++item) {
+    text += item == 0 ? '[' : ',';
+    values = append_nested(text, values, shape.subspan(1));
+  }
+  text += ']';
+  return values;
+}
+
+template <Scalar T>
+void print_rows(std::ostream& stream, Numbers values, std::span<const std::size_t> shape) {
+  const T* const begin = static_cast<const T*>(values.data);
+  const T* const end = begin + values.size * (values.complex ? 2 : 1);
   std::string text = "[";
-  for (std::size_t row = 0; row < size / width; ++row) {
-    if (row > 0) text += ',';
-    if (width > 1) text += '[';
-    for (std::size_t column = 0; column < width; ++column) {
-      if (column > 0) text += ',';
-      append_number(text, values[row * width + column]);
-    }
-    if (width > 1) text += ']';
+  for (const T* row = begin; row < end;) {
+    if (row > begin) text += ',';
+    row = append_nested(text, row, shape);
     if (text.size() >= buffer_bytes) {
       stream << text;
       text.clear();
@@ -91,20 +103,21 @@ JsonObject& JsonObject::objects(const std::string& key, const std::vector<JsonOb
   return add(key, "[" + list + "]");
 }
 
-JsonObject& JsonObject::array(const std::string& key, Numbers values, std::size_t width) {
-  arrays_.push_back({key, values, width});
+JsonObject& JsonObject::array(const std::string& key, Numbers values, std::vector<std::size_t> shape) {
+  if (values.complex) shape.push_back(2);
+  arrays_.push_back({key, values, std::move(shape)});
   return *this;
 }
 
 void JsonObject::print(std::ostream& stream) const {
   stream << '{' << members_;
-  for (const auto& [key, values, width] : arrays_) {
+  for (const auto& [key, values, shape] : arrays_) {
     if (!members_.empty() || &key != &arrays_.front().key) stream << ", ";
     stream << in_quotes(key) << ": ";
     if (values.single) {
-      print_rows(stream, static_cast<const float*>(values.data), values.size, width);
+      print_rows<float>(stream, values, shape);
     } else {
-      print_rows(stream, static_cast<const double*>(values.data), values.size, width);
+      print_rows<double>(stream, values, shape);
     }
   }
   stream << "}\n";

@@ -21,9 +21,9 @@ class JsonObject {
   JsonObject& texts(const std::string& key, const std::vector<std::string>& values);
   JsonObject& objects(const std::string& key, const std::vector<JsonObject>& values);
 
-  /// A list of numbers, or of rows where `width` is above 1. They must last until `print`, which puts them
-  /// at the end. Only for the outermost object.
-  JsonObject& array(const std::string& key, Numbers values, std::size_t width);
+  /// A list of numbers, or of nested lists of this `shape`. A complex number is `[re, im]`. They must last
+  /// until `print`, which puts them at the end. Only for the outermost object.
+  JsonObject& array(const std::string& key, Numbers values, std::vector<std::size_t> shape = {});
 
   /// On one line.
   void print(std::ostream& stream) const;
@@ -32,7 +32,7 @@ class JsonObject {
   struct Array {
     std::string key;
     Numbers values;
-    std::size_t width;
+    std::vector<std::size_t> shape;  ///< Of each item, in real numbers.
   };
 
   JsonObject& add(const std::string& key, const std::string& json);

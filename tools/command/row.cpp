@@ -47,14 +47,18 @@ const Row::Value* Row::find(const std::string& key) const {
   return entry == entries_.end() ? nullptr : &entry->second;
 }
 
-JsonObject Row::json() const {
-  JsonObject object;
+void Row::add_to(JsonObject& object) const {
   for (const auto& [key, value] : entries_) {
     if (const auto* text = std::get_if<std::string>(&value)) object.text(key, *text);
     if (const auto* flag = std::get_if<bool>(&value)) object.flag(key, *flag);
     if (const auto* count = std::get_if<std::size_t>(&value)) object.count(key, *count);
     if (const auto* number = std::get_if<double>(&value)) object.number(key, *number);
   }
+}
+
+JsonObject Row::json() const {
+  JsonObject object;
+  add_to(object);
   return object;
 }
 

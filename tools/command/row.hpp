@@ -35,6 +35,7 @@ class Row {
   }
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  void add_to(JsonObject& object) const;
   [[nodiscard]] JsonObject json() const;
   bool operator==(const Row&) const = default;
 

@@ -1,6 +1,7 @@
 #include "sum.hpp"
 
 #include <iostream>
+#include <stdexcept>
 
 #include "farfield/results.hpp"
 #include "progress.hpp"
@@ -10,11 +11,28 @@
 namespace farfield::command {
 namespace {
 
+Particles read_dipoles(const std::filesystem::path& file, std::size_t sources, int threads) {
+  Particles dipoles = read_particles(file, threads);
+  if (!dipoles.charges.empty()) {
+    throw std::invalid_argument(file.string() + ": has the columns " + dipoles.columns +
+                                "; dipoles need only three, their moments along x, y and z");
+  }
+  if (dipoles.size() != sources) {
+    throw std::invalid_argument(file.string() + ": has " + std::to_string(dipoles.size()) +
+                                " dipoles, but there are " + std::to_string(sources) +
+                                " sources; give one for each");
+  }
+  return dipoles;
+}
+
 SumInput read_input(const SumJob& job) {
+  const int threads = job.options.threads;
   SumInput input;
-  input.sources = read_sources(job.sources, job.options.threads);
-  if (job.targets) input.targets = read_particles(*job.targets, job.options.threads);
-  input.single_results = input.sources.single && (!input.targets || input.targets->single) &&
+  input.sources = job.dipoles ? read_particles(job.sources, threads) : read_sources(job.sources, threads);
+  if (job.dipoles) input.dipoles = read_dipoles(*job.dipoles, input.sources.size(), threads);
+  if (job.targets) input.targets = read_particles(*job.targets, threads);
+  input.single_results = input.sources.single && (!input.dipoles || input.dipoles->single) &&
+                         (!input.targets || input.targets->single) &&
                          job.options.tolerance >= tightest_single_tolerance;
   return input;
 }
@@ -37,21 +55,24 @@ void save(const std::filesystem::path& path, const ResultTable& table, int threa
                               }});
 }
 
-template <Scalar T>
+template <Value T>
 ExitStatus compute(const SumJob& job, const SumInput& input, Plan& plan, Progress& progress,
                    SumOutcome outcome, bool json) {
   const std::vector<double>& charges = input.sources.charges;
+  const Strengths strengths(charges, input.dipoles ? Numbers(input.dipoles->positions) : Numbers());
   progress.start("summing");
   plan.set_points(input.sources.positions,
                   input.targets ? std::optional<Numbers>(input.targets->positions) : std::nullopt);
-  const Field<T> field = plan.evaluate_as<T>(charges);
+  const Field<T> field = plan.evaluate_as<T>(strengths);
   outcome.seconds.push_back({"sum", progress.finish()});
   outcome.stats = plan.stats();
-  if (!input.targets) outcome.energy = energy_of(charges, field.potential);
+  if constexpr (Scalar<T>) {
+    if (!input.targets && !input.dipoles) outcome.energy = energy_of(charges, field.potential);
+  }
 
   if (job.check) {
     progress.start("checking");
-    const double error = plan.check(field, charges);
+    const double error = plan.check(field, strengths);
     outcome.seconds.push_back({"check", progress.finish()});
     outcome.error = error;
     outcome.passed = error <= job.options.tolerance;
@@ -62,8 +83,7 @@ ExitStatus compute(const SumJob& job, const SumInput& input, Plan& plan, Progres
     return ExitStatus::failed;
   }
 
-  ResultTable table(field);
-  table.has_gradient = job.options.gradient;
+  const ResultTable table = table_for(job, field);
   if (job.output) {
     progress.start("writing");
     save(*job.output, table, job.options.threads, progress);
@@ -72,8 +92,9 @@ ExitStatus compute(const SumJob& job, const SumInput& input, Plan& plan, Progres
 
   Report report = report_run(job, input, outcome);
   if (!job.output && json) {
-    report.json().array("potential", table.potential, 1);
-    if (table.has_gradient) report.json().array("gradient", table.gradient, 3);
+    report.json().array("potential", table.potential);
+    if (table.has_gradient) report.json().array("gradient", table.gradient, {3});
+    if (table.has_hessian) report.json().array("hessian", table.hessian, {3, 3});
   }
   const bool prints_table = !job.output && !json;
   if (prints_table) write_results(std::cout, table, {.threads = job.options.threads});
@@ -92,7 +113,7 @@ ExitStatus run_sum(const SumFlags& flags, const CommonFlags& common) {
     return false;
   };
   // The plan comes first, so that a bad option is refused before a large file is read.
-  Plan plan(kernel_named(job.kernel), options);
+  Plan plan(job.kernel.kernel(), options);
 
   progress.start("reading");
   const SumInput input = read_input(job);
@@ -104,8 +125,11 @@ ExitStatus run_sum(const SumFlags& flags, const CommonFlags& common) {
     report_dry_run(job, input, plan.estimate(input.sources.size(), targets)).print(std::cout, common.json);
     return ExitStatus::done;
   }
-  return input.single_results ? compute<float>(job, input, plan, progress, std::move(outcome), common.json)
-                              : compute<double>(job, input, plan, progress, std::move(outcome), common.json);
+  const auto compute_real = input.single_results ? compute<float> : compute<double>;
+  const auto compute_complex =
+      input.single_results ? compute<std::complex<float>> : compute<std::complex<double>>;
+  return (is_complex(plan.kernel()) ? compute_complex : compute_real)(job, input, plan, progress,
+                                                                      std::move(outcome), common.json);
 }
 
 }  // namespace farfield::command

@@ -6,15 +6,18 @@
 #include <string>
 
 #include "common.hpp"
+#include "kernel_choice.hpp"
 
 namespace farfield::command {
 
 /// What is empty was not given.
 struct SumFlags {
   std::string file;
-  std::optional<std::string> kernel;
+  KernelFlags kernel;
+  std::optional<std::string> dipoles;
   std::optional<std::string> targets;
   std::optional<bool> gradient;
+  std::optional<bool> hessian;
   std::optional<double> tolerance;
   std::optional<std::string> method;
   std::optional<bool> check;
@@ -23,9 +26,10 @@ struct SumFlags {
 
 struct SumJob {
   std::filesystem::path sources;
+  std::optional<std::filesystem::path> dipoles;
   std::optional<std::filesystem::path> targets;
   std::optional<std::filesystem::path> output;
-  std::string kernel;
+  KernelChoice kernel;
   Options options;
   bool check = false;
 };

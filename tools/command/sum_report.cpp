@@ -1,5 +1,8 @@
 #include "sum_report.hpp"
 
+#include "complex_text.hpp"
+#include "row.hpp"
+
 namespace farfield::command {
 namespace {
 
@@ -14,21 +17,31 @@ void report_file(Report& report, const std::string& role, const std::filesystem:
                                  .text("columns", particles.columns));
 }
 
+std::string describe_sum(const SumJob& job) {
+  const auto& [name, parameter, value] = job.kernel;
+  const bool gradient = job.options.gradient;
+  return name + (parameter.empty() ? "" : " (" + parameter + " = " + format_complex(value, 6) + ")") +
+         " potential" +
+         (job.options.hessian ? (gradient ? ", gradient and Hessian" : " and Hessian")
+                              : (gradient ? " and gradient" : ""));
+}
+
 Report report_request(const SumJob& job, const SumInput& input) {
   Report report;
   report_file(report, "sources", job.sources, input.sources);
+  if (job.dipoles && input.dipoles) report_file(report, "dipoles", *job.dipoles, *input.dipoles);
   if (job.targets && input.targets) report_file(report, "targets", *job.targets, *input.targets);
 
   const std::string precision = input.single_results ? "single" : "double";
-  report.line("sum", job.kernel + (job.options.gradient ? " potential and gradient" : " potential") +
-                         ", tolerance " + format_number(job.options.tolerance, 6) + ", results in " +
-                         precision + " precision");
+  report.line("sum", describe_sum(job) + ", tolerance " + format_number(job.options.tolerance, 6) +
+                         ", results in " + precision + " precision");
+  job.kernel.row().add_to(report.json());
+  const ResultTable table = is_complex(job.kernel.kernel()) ? ResultTable(Field<std::complex<double>>{})
+                                                            : ResultTable(Field<double>{});
   report.json()
-      .text("kernel", job.kernel)
       .number("tolerance", job.options.tolerance)
       .text("precision", precision)
-      .texts("columns", job.options.gradient ? std::vector<std::string>{"potential", "gx", "gy", "gz"}
-                                             : std::vector<std::string>{"potential"});
+      .texts("columns", column_names(table_for(job, table)));
   return report;
 }
 
@@ -43,9 +56,11 @@ std::size_t array_bytes(const SumJob& job, const SumInput& input) {
                              particles.velocities.size() + particles.softening.size());
   };
   const std::size_t rows = input.targets ? input.targets->size() : input.sources.size();
-  const std::size_t row_bytes =
-      (job.options.gradient ? 4 : 1) * (input.single_results ? sizeof(float) : sizeof(double));
-  return bytes_of(input.sources) + (input.targets ? bytes_of(*input.targets) : 0) + rows * row_bytes;
+  const std::size_t row_bytes = (1 + (job.options.gradient ? 3 : 0) + (job.options.hessian ? 9 : 0)) *
+                                (is_complex(job.kernel.kernel()) ? 2 : 1) *
+                                (input.single_results ? sizeof(float) : sizeof(double));
+  return bytes_of(input.sources) + (input.dipoles ? bytes_of(*input.dipoles) : 0) +
+         (input.targets ? bytes_of(*input.targets) : 0) + rows * row_bytes;
 }
 
 void report_stats(Report& report, const Stats& stats) {
@@ -90,6 +105,12 @@ void report_seconds(Report& report, const std::vector<Phase>& stages) {
 }
 
 }  // namespace
+
+ResultTable table_for(const SumJob& job, ResultTable field) {
+  field.has_gradient = job.options.gradient;
+  field.has_hessian = job.options.hessian;
+  return field;
+}
 
 Report report_dry_run(const SumJob& job, const SumInput& input, const Estimate& estimate) {
   Report report = report_request(job, input);

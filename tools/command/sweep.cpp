@@ -16,13 +16,13 @@ Row measure(const JobCase& asked, const std::string& save_as) {
   const bench::Cloud cloud = bench::make_cloud(sum);
   if (asked.accumulation) {
     const bench::Sample sample = bench::sample_targets(sum.target_count(), sum.samples);
-    const Field<double> found = bench::direct_sum(sum, cloud, sample, *asked.accumulation);
+    const bench::Sampled found = bench::laplace_sum(sum, cloud, sample, *asked.accumulation);
     return Row()
         .text("used_method", sum.options.method)
         .text("working_precision", "single")
-        .add(plain_error_row(sum, cloud, sample, found, save_as));
+        .add(sampled_error_row(sum, sum.kernel, cloud, sample, found, save_as));
   }
-  Plan plan(sum.kernel, sum.options);
+  Plan plan(bench::kernel_for(sum, cloud), sum.options);
   bench::Results results = bench::make_results(sum);
   const bench::Caller caller(sum, plan, cloud, results);
   caller.run_sum(plan);
@@ -54,6 +54,8 @@ ExitStatus run_sweep(const StudyFlags& flags, const CommonFlags& common) {
                                       {"used_degree", "at degree"},
                                       {"potential_error", "potential", Style::scientific},
                                       {"gradient_error", "gradient", Style::scientific},
+                                      {"hessian_error", "Hessian", Style::scientific},
+                                      {"reference_error", "reference", Style::scientific},
                                       {"error", "checked", Style::scientific},
                                       {"error_over_tolerance", "over tolerance", Style::rounded}};
   return study.finish(rows,
