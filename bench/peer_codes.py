@@ -1,17 +1,19 @@
 """Other codes from PyPI, each behind one function from raw points to the field.
 
-A field has a row for each point: the potential of `q / (4 pi r)`, then its gradient if asked for. Modules are
-imported on first use, so that each peer is optional and sees the thread limits that were set before.
+A field has a row for each point: the potential of `q / (4 pi r)` or of `q exp(i k r) / (4 pi r)`, then its
+gradient if asked for. Modules are imported on first use, so that each peer is optional and sees the thread
+limits that were set before.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[np.inexact[Any]]
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Problem:
     charges: Array
     gradient: bool
     threads: int
+    k: complex | None = None
+    """The wavenumber, where the kernel is Helmholtz's."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Peer:
     settings: Sequence[float]
     field: Callable[[Problem, float], Array]
     takes_mixed_signs: bool = True
+    takes_waves: bool = False
 
 
 def over_four_pi(*columns: Array) -> Array:
@@ -37,9 +42,9 @@ def over_four_pi(*columns: Array) -> Array:
 
 
 def fmm3dpy_field(problem: Problem, eps: float) -> Array:
-    found = import_module("fmm3dpy").lfmm3d(
-        eps=eps, sources=problem.points.T, charges=problem.charges, pg=1 + problem.gradient
-    )
+    code = import_module("fmm3dpy")
+    given = {"eps": eps, "sources": problem.points.T, "charges": problem.charges, "pg": 1 + problem.gradient}
+    found = code.lfmm3d(**given) if problem.k is None else code.hfmm3d(zk=problem.k, **given)
     return np.column_stack([found.pot, found.grad.T] if problem.gradient else [found.pot])
 
 
@@ -64,7 +69,7 @@ def ferreus_field(problem: Problem, order: float) -> Array:
 
 # By the names of their modules.
 PEERS = {
-    "fmm3dpy": Peer("eps", (1e-2, 1e-3, 1e-6, 1e-9), fmm3dpy_field),
+    "fmm3dpy": Peer("eps", (1e-2, 1e-3, 1e-6, 1e-9), fmm3dpy_field, takes_waves=True),
     # It expands about centres of mass, which charges of both signs do not have.
     "pytreegrav": Peer("theta", (0.9, 0.7, 0.5, 0.3), pytreegrav_field, takes_mixed_signs=False),
     "ferreus_bbfmm": Peer("order", (3, 5, 7), ferreus_field),

@@ -23,6 +23,7 @@ from peer_codes import PEERS, Array, Problem
 
 Row = dict[str, Any]
 PROBLEM_KEYS = ("kernel", "distribution", "charges", "seed", "precision", "gradient", "size", "threads")
+WAVE_KEYS = ("k", "k_imaginary", "complex", "with_setup")
 TOLERANCES = [float(f"{digit}e-{power}") for power in range(1, 13) for digit in (3, 1)][1:]
 
 
@@ -48,9 +49,12 @@ class Contest:
     def __init__(self, program: str, job: Row, folder: Path) -> None:
         self.program, self.job, self.folder = program, job, folder
         self.results = self.bench(tolerance=TOLERANCES[0], save=".")
-        self.request = {key: self.results["rows"][0][key] for key in PROBLEM_KEYS}
+        row = self.results["rows"][0]
+        self.request = {key: row[key] for key in PROBLEM_KEYS + WAVE_KEYS if key in row}
         sources = np.load(folder / "1-sources.npy")
-        self.problem = Problem(sources[:, :3].copy(), sources[:, 3].copy(), job["gradient"], job["threads"])
+        k = complex(row["k"], row.get("k_imaginary", 0)) if "k" in row else None
+        charges = sources[:, 3].copy() if k is None else np.load(folder / "1-charges.npy")
+        self.problem = Problem(sources[:, :3].copy(), charges, job["gradient"], job["threads"], k)
         self.sample = np.load(folder / "1-sample.npy").astype(int)
         self.exact: Array = np.load(folder / "1-exact.npy").reshape(len(self.sample), -1)
 
@@ -107,6 +111,8 @@ def enter_peers(contest: Contest, chosen: list[tuple[str, list[float]]]) -> list
     for code, settings in chosen:
         if importlib.util.find_spec(code) is None:
             print(f"{code} is left out: it is not installed", file=sys.stderr)
+        elif contest.problem.k is not None and not PEERS[code].takes_waves:
+            print(f"{code} is left out: it has no Helmholtz kernel", file=sys.stderr)
         elif contest.job["charges"] == "mixed" and not PEERS[code].takes_mixed_signs:
             print(f"{code} is left out: it needs --charges equal", file=sys.stderr)
         else:
@@ -147,6 +153,7 @@ def peer_with_settings(word: str) -> tuple[str, list[float]]:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="farfield", help="the command (default: from PATH)")
+    parser.add_argument("--k", help="a wavenumber such as 5 or 5+2i, for Helmholtz in place of Laplace")
     parser.add_argument("--distribution", default="cube")
     parser.add_argument("--size", type=float, default=1e6)
     parser.add_argument("--charges", choices=["mixed", "equal"], default="mixed")
@@ -186,6 +193,9 @@ def main() -> None:
     for library in ("OMP", "OPENBLAS", "NUMBA", "RAYON"):
         os.environ[f"{library}_NUM_THREADS"] = str(arguments.threads)
     job = {key: getattr(arguments, key) for key in ("distribution", "size", "charges", "gradient", "threads")}
+    if arguments.k is not None:
+        # FMM3D takes complex charges, and sets up its operators in every call.
+        job |= {"kernel": {"name": "helmholtz", "k": arguments.k}, "complex": True, "with_setup": True}
     with tempfile.TemporaryDirectory() as folder:
         contest = Contest(arguments.program, job, Path(folder))
         peers = enter_peers(contest, arguments.peers)

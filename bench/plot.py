@@ -21,22 +21,35 @@ Rows = list[Row]
 WORDING: dict[str, Callable[[Any], str]] = {
     "code": str,
     "kernel": str,
+    "k": "k = {:g}".format,
+    "k_imaginary": "Im k = {:g}".format,
+    "k_diameter": "k D = {:g}".format,
+    "k_diameter_imaginary": "Im k D = {:g}".format,
+    "kappa": "kappa = {:g}".format,
+    "kappa_diameter": "kappa D = {:g}".format,
     "distribution": str,
     "file": lambda name: str(name).replace("$", r"\$"),
     "size": "{:,} points".format,
     "targets": "{:,} targets".format,
     "shift": "{:g} apart".format,
     "charges": "{} charges".format,
+    "source_type": lambda kind: "charges and dipoles" if kind == "both" else kind,
+    "complex": lambda _: "complex",
+    "sets": "{} sets".format,
     "seed": "seed {}".format,
     "precision": "{}-precision input".format,
     "gradient": lambda wanted: "with gradient" if wanted else "potential",
+    "hessian": lambda _: "with Hessian",
     "tolerance": lambda tolerance: f"tolerance {tolerance:.0e}".replace("e-0", "e-"),
     "degree": "degree {}".format,
     "leaf_size": "leaves of {}".format,
     "method": "method {}".format,
     "device": "device {}".format,
+    "step": lambda _: "in one step",
+    "with_setup": lambda _: "with set-up",
     "threads": lambda count: {0: "all threads", 1: "1 thread"}.get(count, f"{count} threads"),
 }
+PLAIN_ERRORS = ("potential_error", "gradient_error", "hessian_error")
 PHASES = {
     "tree": ("tree",),
     "upward (P2M, M2M)": ("p2m", "m2m"),
@@ -154,7 +167,7 @@ def plot_size(figure: Figure, rows: Rows) -> None:
 
 def plot_error(figure: Figure, rows: Rows) -> None:
     rows = having(rows, "best_seconds", "potential_error")
-    rows = [row | {"worst": max(row["potential_error"], row.get("gradient_error") or 0)} for row in rows]
+    rows = [row | {"worst": max(row.get(key) or 0 for key in PLAIN_ERRORS)} for row in rows]
     groups = split(rows, varying(rows, ("code", "tolerance", "degree", "method", "device")))
     made = panels(figure, list(groups), "Relative L2 error of the worst output", "Seconds")
     own_keys = varying([row for row in rows if row["code"] == "farfield"])

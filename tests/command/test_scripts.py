@@ -115,3 +115,14 @@ def test_a_peer_is_judged_on_the_same_points_and_drawn_beside_farfield(farfield:
     fastest = min(row["best_seconds"] for row in own if worst(row) <= worst(peer))
     assert peer["ratio"] == pytest.approx(peer["best_seconds"] / fastest)
     assert all(code in drawn_text(plot, "error") for code in ("farfield", "fmm3dpy"))
+
+
+def test_a_peer_is_given_the_same_helmholtz_sum(farfield: Command) -> None:
+    pytest.importorskip("fmm3dpy")
+    flags = ["--k", "3+1i", "--size", "300", "--gradient", "--repeats", "1", "--output", "rows.json"]
+    script = [sys.executable, CHECKOUT / "bench/peers.py", "--program", farfield.program]
+    subprocess.run([*script, *flags, "--peers", "fmm3dpy=1e-2"], check=True, capture_output=True)
+    *own, peer = json.loads(Path("rows.json").read_text())["rows"]
+    assert (peer["k"], peer["k_imaginary"]) == (3, 1)
+    assert max(peer["potential_error"], peer["gradient_error"]) < 1e-2
+    assert all(row["with_setup"] for row in own)
