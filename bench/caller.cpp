@@ -17,11 +17,6 @@ int gpu_for(const Case& sum, const Plan& plan) {
 /// For results only, whose memory is never constant.
 void* writable(Numbers numbers) { return const_cast<void*>(numbers.data); }
 
-template <Value T>
-std::span<T> span_of(Numbers numbers) {
-  return {static_cast<T*>(writable(numbers)), numbers.size};
-}
-
 }  // namespace
 
 Caller::Caller(const Case& sum, const Plan& plan, const Cloud& cloud, Results& results)
@@ -42,17 +37,9 @@ Numbers Caller::placed(Numbers on_host) {
   return on_gpu;
 }
 
-template <Value T>
-void Caller::run_as(Plan& plan) const {
-  const FieldView<T> field{span_of<T>(field_[0]), span_of<T>(field_[1]), span_of<T>(field_[2])};
-  if (step_) return plan.step(sources_, strengths_, field, targets_);
-  plan.set_points(sources_, targets_).evaluate(strengths_, field);
-}
-
 void Caller::run_sum(Plan& plan) const {
-  const bool single = field_[0].single;
-  if (field_[0].complex) return single ? run_as<std::complex<float>>(plan) : run_as<Complex>(plan);
-  return single ? run_as<float>(plan) : run_as<double>(plan);
+  if (step_) return plan.step_into(sources_, strengths_, field_, targets_);
+  plan.set_points(sources_, targets_).evaluate_into(strengths_, field_);
 }
 
 void Caller::fetch_results() const {

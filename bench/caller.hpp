@@ -22,8 +22,6 @@ class Caller {
 
  private:
   Numbers placed(Numbers on_host);
-  template <Value T>
-  void run_as(Plan& plan) const;
 
   int gpu_;  ///< That holds the arrays, or -1.
   std::vector<std::shared_ptr<void>> copies_;

@@ -230,24 +230,12 @@ FieldNumbers field_in(const farfield_arrays& arrays, const Options& options) {
           output("hessian", arrays.hessian, options.hessian, 9)};
 }
 
-template <Value T>
-void evaluate_as(Plan& plan, const farfield_arrays& arrays, const FieldNumbers& numbers) {
-  const FieldView<T> field{{static_cast<T*>(arrays.potential), numbers[0].size},
-                           {static_cast<T*>(arrays.gradient), numbers[1].size},
-                           {static_cast<T*>(arrays.hessian), numbers[2].size}};
-  if (arrays.sources == nullptr && arrays.targets == nullptr)
-    return plan.evaluate(strengths_in(arrays), field);
-  const Points points = points_in(arrays);
-  plan.step(points.sources, strengths_in(arrays), field, points.targets);
-}
-
 void evaluate_arrays(Plan& plan, const farfield_arrays& arrays) {
   const FieldNumbers field = field_in(arrays, plan.options());
-  if (arrays.field_type == FARFIELD_DOUBLE) return evaluate_as<double>(plan, arrays, field);
-  if (arrays.field_type == FARFIELD_FLOAT) return evaluate_as<float>(plan, arrays, field);
-  if (arrays.field_type == FARFIELD_COMPLEX_FLOAT)
-    return evaluate_as<std::complex<float>>(plan, arrays, field);
-  evaluate_as<std::complex<double>>(plan, arrays, field);
+  if (arrays.sources == nullptr && arrays.targets == nullptr)
+    return plan.evaluate_into(strengths_in(arrays), field);
+  const Points points = points_in(arrays);
+  plan.step_into(points.sources, strengths_in(arrays), field, points.targets);
 }
 
 void check_arrays(Plan& plan, const farfield_arrays& arrays, std::int64_t samples, double* error) {

@@ -266,6 +266,9 @@ class Plan::State {
 
   void check_sum(const Strengths& strengths, const FieldNumbers& field, const Size& size) const {
     check_arrays(strengths, field, size);
+    if (std::ranges::any_of(field,
+                            [&](Numbers array) { return array.size > 0 && array.single != field[0].single; }))
+      refuse("the field's arrays must be all in single precision or all in double");
     if (field[0].single && options.tolerance < 1e-6) {
       refuse("tolerance is {}, but single-precision results hold only 1e-6; ask for double-precision results",
              options.tolerance);
@@ -313,10 +316,12 @@ std::size_t Plan::checked_count(const Strengths& strengths) const {
   return strengths.sets * size.targets;
 }
 
-void Plan::fill(const Strengths& strengths, const FieldNumbers& field) { state_->evaluate(strengths, field); }
+void Plan::evaluate_into(const Strengths& strengths, const FieldNumbers& field) {
+  state_->evaluate(strengths, field);
+}
 
-void Plan::move_and_fill(Numbers sources, const std::optional<Numbers>& targets, const Strengths& strengths,
-                         const FieldNumbers& field) {
+void Plan::step_into(Numbers sources, const Strengths& strengths, const FieldNumbers& field,
+                     const std::optional<Numbers>& targets) {
   state_->step(sources, targets, strengths, field);
 }
 

@@ -31,13 +31,6 @@ class Array {
   [[nodiscard]] bool single() const { return element() == Element::float32; }
   [[nodiscard]] Packed pack() const;
 
-  /// The array itself, which must be contiguous and hold `T`.
-  template <Value T>
-  [[nodiscard]] std::span<T> span() const {
-    if (!given()) return {};
-    return {static_cast<T*>(const_cast<void*>(array_.data())), array_.size()};
-  }
-
  private:
   /// Of a real number, or of each part of a complex one.
   [[nodiscard]] Element element() const;
@@ -54,20 +47,9 @@ struct FieldArrays {
   explicit FieldArrays(const nanobind::tuple& field)
       : potential(field[0]), gradient(field[1]), hessian(field[2]) {}
 
-  /// Calls `use` with their `FieldView`. They must be contiguous, and of one floating-point type.
-  template <class Use>
-  void visit(const Use& use) const {
-    if (potential.complex()) {
-      potential.single() ? use(view<std::complex<float>>()) : use(view<std::complex<double>>());
-    } else {
-      potential.single() ? use(view<float>()) : use(view<double>());
-    }
-  }
-
- private:
-  template <Value T>
-  [[nodiscard]] FieldView<T> view() const {
-    return {potential.span<T>(), gradient.span<T>(), hessian.span<T>()};
+  /// They must be contiguous, and of one floating-point type, so that nothing is copied.
+  [[nodiscard]] FieldNumbers in_place() const {
+    return {potential.pack().numbers, gradient.pack().numbers, hessian.pack().numbers};
   }
 };
 

@@ -32,11 +32,10 @@ nb::tuple read_file(const std::filesystem::path& path, int threads) {
 
 void write_file(const std::filesystem::path& path, const nb::tuple& field, int threads) {
   const FieldArrays arrays(field);
-  arrays.visit([&](auto view) {
-    ResultTable table(view);
-    table.has_gradient = arrays.gradient.given();
-    without_gil([&] { write_results(path, table, {threads, handle_signals}); });
-  });
+  ResultTable table(arrays.in_place());
+  table.has_gradient = arrays.gradient.given();
+  table.has_hessian = arrays.hessian.given();
+  without_gil([&] { write_results(path, table, {threads, handle_signals}); });
 }
 
 nb::list device_rows() {

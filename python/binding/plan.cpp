@@ -69,7 +69,7 @@ class BoundPlan {
   void evaluate(const nb::tuple& strength_tuple, const nb::tuple& field_tuple) {
     StrengthArrays strengths(strength_tuple);
     const FieldArrays field(field_tuple);
-    run([&] { field.visit([&](auto view) { plan_.evaluate(strengths.pack(), view); }); });
+    run([&] { plan_.evaluate_into(strengths.pack(), field.in_place()); });
   }
 
   void step(nb::handle sources, nb::handle targets, const nb::tuple& strength_tuple,
@@ -79,7 +79,7 @@ class BoundPlan {
     const FieldArrays field(field_tuple);
     run([&] {
       const auto clouds = points.pack(plan_);
-      field.visit([&](auto view) { plan_.step(clouds.first, strengths.pack(), view, clouds.second); });
+      plan_.step_into(clouds.first, strengths.pack(), field.in_place(), clouds.second);
     });
   }
 

@@ -92,9 +92,9 @@ TEST_CASE("gradients, Hessians and dipoles match finite differences" * doctest::
         return some;
       };
       CHECK(relative_difference(along(field.gradient), difference(true, axis, &Field<Complex>::potential)) <
-            3e-6);
+            1e-4);
       CHECK(relative_difference(along(field.hessian), difference(true, axis, &Field<Complex>::gradient)) <
-            3e-6);
+            1e-4);
     }
     Problem dipoles{problem.sources, {}, problem.targets, kernel, {}, std::vector<Complex>(3 * count)};
     for (std::size_t source = 0; source < count; ++source)

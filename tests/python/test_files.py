@@ -54,3 +54,10 @@ def test_a_field_that_no_file_can_hold_is_refused(tmp_path):
         with pytest.raises(error, match="field"):
             ff.write_results(tmp_path / "field.csv", field)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_complex_field_with_its_hessian_is_written_whole(tmp_path):
+    field = ff.evaluate(ff.Helmholtz(2), [[0, 0, 0], [1, 2, 3]], [1, 1j], hessian=True)
+    ff.write_results(tmp_path / "field.npy", field)
+    upper = field.hessian.reshape(2, 9)[:, [0, 1, 2, 4, 5, 8]]
+    assert np.array_equal(np.load(tmp_path / "field.npy"), np.column_stack([field.potential, upper]))

@@ -110,6 +110,7 @@ JobCase read_case(const Job& job, const KernelChoice& kernel, StudyKind kind, co
   sum.samples = positive_count(job, "samples", sum.samples);
 
   Options& options = sum.options;
+  options.usual_sets = sum.sets;
   options.gradient = job.flag("gradient").value_or(sweeps);
   options.hessian = job.flag("hessian").value_or(false);
   options.overrides = {job.count("degree").value_or(0), job.count("leaf_size").value_or(0)};

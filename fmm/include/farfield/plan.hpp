@@ -94,11 +94,15 @@ class FARFIELD_API Plan {
   Plan& set_points(Numbers sources, std::optional<Numbers> targets = {});
 
   /// Writes the field into the caller's host or GPU arrays. They are complex if the kernel or a strength is.
-  void evaluate(const Strengths& strengths, FieldView<double> field) { fill(strengths, numbers_of(field)); }
-  void evaluate(const Strengths& strengths, FieldView<float> field) { fill(strengths, numbers_of(field)); }
+  void evaluate(const Strengths& strengths, FieldView<double> field) {
+    evaluate_into(strengths, numbers_of(field));
+  }
+  void evaluate(const Strengths& strengths, FieldView<float> field) {
+    evaluate_into(strengths, numbers_of(field));
+  }
   template <Scalar T>
   void evaluate(const Strengths& strengths, FieldView<std::complex<T>> field) {
-    fill(strengths, numbers_of(field));
+    evaluate_into(strengths, numbers_of(field));
   }
 
   /// Returns the field on the host, in the number type of the charges.
@@ -113,7 +117,7 @@ class FARFIELD_API Plan {
     const std::size_t count = checked_count(strengths);
     Field<T> field{std::vector<T>(count), std::vector<T>(options().gradient ? 3 * count : 0),
                    std::vector<T>(options().hessian ? 9 * count : 0)};
-    fill(strengths, numbers_of(field));
+    evaluate_into(strengths, numbers_of(field));
     return field;
   }
 
@@ -122,8 +126,13 @@ class FARFIELD_API Plan {
   template <Value T>
   void step(Numbers sources, const Strengths& strengths, FieldView<T> field,
             std::optional<Numbers> targets = {}) {
-    move_and_fill(sources, targets, strengths, numbers_of(field));
+    step_into(sources, strengths, numbers_of(field), targets);
   }
+
+  /// The same two for a number type that is known only at run time. They write to the arrays of `field`.
+  void evaluate_into(const Strengths& strengths, const FieldNumbers& field);
+  void step_into(Numbers sources, const Strengths& strengths, const FieldNumbers& field,
+                 const std::optional<Numbers>& targets = {});
 
   /// The error of a `Field` or `FieldView`, measured against a double-precision direct sum at `samples`
   /// targets and at some where the field stands out: the worst of its outputs and sets, in the measure that
@@ -153,9 +162,6 @@ class FARFIELD_API Plan {
  private:
   /// The numbers in the potential of these strengths.
   [[nodiscard]] std::size_t checked_count(const Strengths& strengths) const;
-  void fill(const Strengths& strengths, const FieldNumbers& field);
-  void move_and_fill(Numbers sources, const std::optional<Numbers>& targets, const Strengths& strengths,
-                     const FieldNumbers& field);
   double check_numbers(const FieldNumbers& field, const Strengths& strengths, std::size_t samples);
 
   class State;

@@ -25,13 +25,14 @@ struct ResultTable {
   bool has_gradient = false;
   bool has_hessian = false;
 
-  /// Views a `Field` or a `FieldView`.
+  /// Views a `Field`, a `FieldView` or `FieldNumbers`.
   template <class AnyField>
-    requires requires(const AnyField& field) { Numbers(field.potential); }
+    requires std::same_as<AnyField, FieldNumbers> ||
+                 requires(const AnyField& field) { Numbers(field.potential); }
   ResultTable(const AnyField& field)
-      : potential(field.potential),
-        gradient(field.gradient),
-        hessian(field.hessian),
+      : potential(numbers_of(field)[0]),
+        gradient(numbers_of(field)[1]),
+        hessian(numbers_of(field)[2]),
         has_gradient(gradient.size != 0),
         has_hessian(hessian.size != 0) {}
 };
