@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HOT = re.compile(r"task_kernel<((?:SumPairs|AddProducts|TeamLoop|PointLoop)<.*>)>\(")
-NOISE = re.compile(r"farfield::cuda_gpu::|LaplaceKernel::|, [\w:]*(?:TranslationWork|SolidHarmonics)<\w+>")
+NOISE = re.compile(r"farfield::cuda_gpu::|Kernel\b|, [\w:]*(?:TranslationWork<\w+>|PairWork)")
 INSTRUCTION = re.compile(r"(?m)^\s+/\*([0-9a-f]{4,})\*/\s+(.*?)\s*;")
 TARGET = re.compile(r"BRA .*0x([0-9a-f]+)$")
 
@@ -93,7 +93,7 @@ def main() -> None:
     for kernel in sorted(
         hot_kernels(arguments.library, arguments.architecture), key=lambda kernel: kernel.name
     ):
-        listed = re.match(r"SumPairs<Pair<\w+>, float, NearWork", kernel.name)
+        listed = re.match(r"SumPairs<Pair<Laplace, [01], false, 1>, float", kernel.name)
         plain, careful = (
             f"{kernel.instructions_for_pair(care):.1f}" if listed else "" for care in (False, True)
         )

@@ -27,14 +27,13 @@ struct Pair {
     g1 = g0 * (z - 1.0) * inverse;
     g2 = g0 * ((z - 3.0) * z + 3.0) * (inverse * inverse);
     g3 = g0 * (((z - 6.0) * z + 15.0) * z - 15.0) * (inverse * inverse * inverse);
-    squares = {std::norm(g0), std::norm(g1), std::norm(g2 + g1 * inverse) + 2 * std::norm(g1 * inverse),
-               std::norm(g3 + 3 * inverse * g2) + 6 * std::norm(g2 * inverse)};
+    squares = {std::norm(g0), std::norm(g1), std::norm(g2 + g1 * inverse) + 2 * std::norm(g1 * inverse)};
   }
 
   double inverse;
   std::array<double, 3> unit;
   Complex g0, g1, g2, g3;
-  std::array<double, 4> squares;  ///< The squared Frobenius norms of the kernel and its derivatives.
+  std::array<double, 3> squares;  ///< The squared Frobenius norms of the kernel and its derivatives.
 };
 
 /// For one target and set. The extra bits keep the rounding of a long sum far below the tightest tolerance.
@@ -46,19 +45,18 @@ struct Sums {
     const auto& [inverse, u, g0, g1, g2, g3, kernel_squares] = pair;
     const Complex along = dipole[0] * u[0] + dipole[1] * u[1] + dipole[2] * u[2];
     const Complex first = charge * g1 - along * g2;
-    field[0][0] += charge * g0 - along * g1;
-    for (int i = 0; i < 3 && options.gradient; ++i) field[1][i] += first * u[i] - dipole[i] * g1 * inverse;
+    const auto add_term = [&](int output, int entry, Complex term) {
+      field[output][entry] += term;
+      squares[output] += std::norm(term);
+    };
+    add_term(0, 0, charge * g0 - along * g1);
+    for (int i = 0; i < 3 && options.gradient; ++i) add_term(1, i, first * u[i] - dipole[i] * g1 * inverse);
     for (int i = 0; i < 3 && options.hessian; ++i) {
       for (int j = 0; j < 3; ++j) {
-        field[2][3 * i + j] +=
-            (charge * g2 - along * g3) * (u[i] * u[j]) +
-            ((i == j ? first : 0.0) - (dipole[i] * u[j] + dipole[j] * u[i]) * g2) * inverse;
+        add_term(2, 3 * i + j,
+                 (charge * g2 - along * g3) * (u[i] * u[j]) +
+                     ((i == j ? first : 0.0) - (dipole[i] * u[j] + dipole[j] * u[i]) * g2) * inverse);
       }
-    }
-    // A dipole counts as the mean over its directions.
-    const double moment = (std::norm(dipole[0]) + std::norm(dipole[1]) + std::norm(dipole[2])) / 3;
-    for (int output = 0; output < 3; ++output) {
-      squares[output] += std::norm(charge) * kernel_squares[output] + moment * kernel_squares[output + 1];
     }
   }
 };

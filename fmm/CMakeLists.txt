@@ -12,6 +12,10 @@ add_library(farfield_operators OBJECT
   operators/table_builder.cpp
   operators/tiled_table.cpp
   operators/wave_tables.cpp)
+# Apart, each file would compile the same parts of Eigen. The lint build needs them listed one by one.
+if(NOT FARFIELD_LINT)
+  set_target_properties(farfield_operators PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 set(operator_parts farfield_operators)
 foreach(backend cpu_baseline cpu_avx2)
   if(backend IN_LIST farfield_backends)

@@ -57,11 +57,13 @@ void refuse_wavelengths(const Job& job, double extent) {
 Reach reach_for(const Job& job, double extent, double whole) {
   const std::complex<double> k = job.kernel.wavenumber;
   if (k == 0.0) return {};
+  // Two wavelengths across. Wider boxes have more proxy points than they are likely to have points.
+  const double widest_waves = 6.3 / std::abs(k);
   Reach reach{widest_with_decay(job)};
   if (extent < whole)
-    reach.widest_expansion = std::min(reach.widest_expansion, std::max(extent / 8, 1 / std::abs(k)));
-  // Two wavelengths across. Wider boxes have more proxy points than they are likely to have points.
-  reach.widest_proxies = std::min({reach.widest_expansion, 6.3 / std::abs(k), widest_even_decay / k.imag()});
+    reach.widest_expansion = std::min(
+        reach.widest_expansion, std::max({extent / 8, std::min(extent, widest_waves), 1 / std::abs(k)}));
+  reach.widest_proxies = std::min({reach.widest_expansion, widest_waves, widest_even_decay / k.imag()});
   reach.smallest_root =
       extent == whole && whole < 8 * reach.widest_expansion && wavelengths_in(job, whole) > 8;
   return reach;

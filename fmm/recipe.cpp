@@ -76,14 +76,15 @@ Accuracy accuracy_for(const Job& job, double phase) {
 }
 
 /// What it costs to make the operators of a kernel with a scale, in the pairs of its direct sum.
-double set_up_cost(const Job& job, int degree, double extent, const Tuning& tuning) {
+double set_up_cost(const Job& job, int degree, double extent, int levels, const Tuning& tuning) {
   const auto seconds = [&](std::complex<double> wavenumber) {
     const double size = std::pow(likely_degree(degree, wavenumber) + 1, 2);
     return 2e-6 * size * (size + 40) * (std::imag(wavenumber * wavenumber) != 0 ? 3 : 1);
   };
   const std::complex<double> top =
       job.kernel.wavenumber * std::min(extent / 7, 8 / job.kernel.wavenumber.imag());
-  return (seconds(top) + seconds(top / 2.0) + seconds(top / 4.0)) * tuning.pairs_for_second / job.kernel.cost;
+  return (seconds(top) + seconds(top / 2.0) + std::max(levels - 4, 1) * seconds(top / 4.0)) *
+         tuning.pairs_for_second / job.kernel.cost;
 }
 
 }  // namespace
@@ -148,7 +149,7 @@ int proxy_limit_for(const Job& job, const Tuning& tuning) {
   return (tuning.pairs_once ? 3 : 2) * sample_count(recipe_for(job).degree) + tuning.sources_for_proxies;
 }
 
-Method method_for(const Job& job, const Size& size, const Tuning& tuning, double extent) {
+Method method_for(const Job& job, const Size& size, const Tuning& tuning, double extent, int levels) {
   const auto sources = static_cast<double>(size.sources);
   const auto targets = static_cast<double>(size.targets);
   if (sources * targets == 0) return Method::direct;
@@ -160,7 +161,7 @@ Method method_for(const Job& job, const Size& size, const Tuning& tuning, double
   // Near the crossover the tree has some dozens of leaves, most of them at its edge.
   const double for_point = 500 / job.kernel.cost + 3 * host::harmonic_count(recipe.degree);
   const double set_up = job.kernel.scale_free ? 0
-                                              : set_up_cost(job, recipe.degree, extent, tuning) *
+                                              : set_up_cost(job, recipe.degree, extent, levels, tuning) *
                                                     (is_single(recipe.accuracy) ? 2.5 : 1);
   const double fmm = tuning.pairs_for_start / job.kernel.cost + set_up + 30 * box_cost(job, tuning) +
                      for_point * std::max(sources, targets) +

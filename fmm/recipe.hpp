@@ -23,7 +23,7 @@ struct Job {
   int degree = 0;        ///< Or 0, for the tolerance to decide.
   int leaf_size = 0;     ///< Likewise.
   int sets = 1;          ///< In a pass, as the tree is to expect.
-  bool dipoles = false;  ///< In the latest sum. The tree does not depend on it.
+  bool dipoles = false;  ///< Known only once the tree is built.
 
   [[nodiscard]] int derivatives() const { return order + (dipoles ? 1 : 0); }
 };
@@ -77,7 +77,7 @@ int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning);
 int proxy_limit_for(const Job& job, const Tuning& tuning);
 
 /// Never `automatic`. Without the points' `extent`, they count as well under a wavelength across.
-Method method_for(const Job& job, const Size& size, const Tuning& tuning, double extent = 0);
+Method method_for(const Job& job, const Size& size, const Tuning& tuning, double extent = 0, int levels = 5);
 
 /// About what a plan holds on its device, with room for an uneven tree.
 std::size_t bytes_for(const Job& job, const Layout& layout, const Size& size, const Tuning& tuning);

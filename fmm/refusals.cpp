@@ -38,6 +38,12 @@ void refuse_tolerance(double tolerance) {
                   tolerance));
 }
 
+void refuse_decayed(const char* quantity) {
+  throw std::range_error(fmt::format(
+      "the {} is too small to meet the tolerance: all targets are about 700 decay lengths from the sources",
+      quantity));
+}
+
 void refuse_underflow(const char* quantity, bool single) {
   throw std::range_error(
       fmt::format("the {} is too small to meet the tolerance in {}", quantity, range_advice(single)));

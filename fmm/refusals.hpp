@@ -15,6 +15,7 @@ struct ArrayPlace {
 
 [[noreturn]] void refuse_overflow(const char* quantity, ArrayPlace place, bool single);
 
+[[noreturn]] void refuse_decayed(const char* quantity);
 [[noreturn]] void refuse_underflow(const char* quantity, bool single);
 
 /// Even the highest degree misses it.

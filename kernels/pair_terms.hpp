@@ -145,44 +145,58 @@ struct Pair {
   }
 };
 
-/// What the field's size would be without cancellation. The inputs are the sizes of the charge and of the
-/// dipole, which counts as if it pointed every way. For each quantity, the outputs are the sums of its terms'
-/// squares, and of the kernel's sizes. With 1 for `Derivatives` there are no dipoles and no Hessian.
-template <class AnyKernel, int Derivatives>
-struct Magnitudes {
-  using Kernel = AnyKernel;
-  static constexpr int sets = 1;
-  static constexpr int derivatives = Derivatives;
-  static constexpr int inputs = Derivatives == 1 ? 1 : 2;
-  static constexpr int outputs = Derivatives == 1 ? 4 : 6;
-  static constexpr int channel_inputs = inputs;
-  static constexpr int channel_outputs = outputs;
+/// What a plain sum's field would be without cancellation: for the potential and then the gradient, the sums
+/// of its terms' squares, and of the kernel's sizes.
+template <class AnyKernel>
+struct PlainMagnitudes : Pair<AnyKernel, 1, false> {
   static constexpr bool plain = false;
 
   template <class T>
   FARFIELD_INLINE static void add(T* sums, const T (& /*apart*/)[3],
-                                  const Factors<Kernel, Derivatives, T>& factors, T inverse,
+                                  const Factors<AnyKernel, 1, T>& /*factors*/, T inverse,
                                   const T* strengths) {
-    const auto& f = factors.f;
-    if constexpr (Derivatives == 1) {
-      static_assert(Kernel::scale_free);
-      const T potential = strengths[0] * inverse;
-      sums[0] += potential * potential;
-      sums[1] += inverse;
-      sums[2] += squared_size(potential * inverse);
-      sums[3] += inverse * inverse;
-    } else {
-      // The squared norms of the kernel's derivatives, as tensors.
-      const T squares[] = {squared_size(f[0]), squared_size(f[1]),
-                           2 * squared_size(f[1] * inverse) + squared_size(f[1] * inverse + f[2]),
-                           6 * squared_size(f[2] * inverse) + squared_size(f[2] * (3 * inverse) + f[3])};
+    static_assert(AnyKernel::scale_free);
+    const T potential = strengths[0] * inverse;
+    sums[0] += potential * potential;
+    sums[1] += inverse;
+    sums[2] += squared_size(potential * inverse);
+    sums[3] += inverse * inverse;
+  }
+};
+
+/// The same two for each quantity of any sum. Then, for each, the squares that the dipoles' terms would have
+/// on average if they pointed every way.
+template <class AnyKernel>
+struct Magnitudes : Pair<AnyKernel, 2, true> {
+  using Field = Pair<AnyKernel, 2, true>;
+  static constexpr int outputs = 3 * quantity_count;
+  static constexpr int channel_outputs = outputs;
+
+  template <class T>
+  FARFIELD_INLINE static void add(T* sums, const T (&apart)[3], const Factors<AnyKernel, 3, T>& factors,
+                                  T inverse, const T* strengths) {
+    T terms[Field::outputs] = {};
+    Field::add(terms, apart, factors, inverse, strengths);
+    FARFIELD_UNROLL
+    for (int part = 0; part < Field::outputs / Field::channel_outputs; ++part) {
       FARFIELD_UNROLL
-      for (int quantity = 0; quantity < quantity_count; ++quantity) {
-        const T from_dipole = strengths[1] * strengths[1] * squares[quantity + 1] * (1.0 / 3);
-        sums[2 * quantity] +=
-            strengths[0] * strengths[0] * squares[quantity] + (strengths[1] > 0 ? from_dipole : T{});
-        sums[2 * quantity + 1] += square_root(squares[quantity]);
+      for (int output = 0; output < Field::channel_outputs; ++output) {
+        sums[2 * quantity_of(output)] += squared_size(terms[part * Field::channel_outputs + output]) *
+                                         static_cast<double>(entries_of(output));
       }
+    }
+    T dipole{};
+    FARFIELD_UNROLL
+    for (int row = 0; row < Field::inputs; ++row) dipole += row % 4 == 0 ? T{} : squared_size(strengths[row]);
+    // The squared norms of the kernel's derivatives, as tensors.
+    const auto& f = factors.f;
+    const T squares[] = {squared_size(f[0]), squared_size(f[1]),
+                         2 * squared_size(f[1] * inverse) + squared_size(f[1] * inverse + f[2]),
+                         6 * squared_size(f[2] * inverse) + squared_size(f[2] * (3 * inverse) + f[3])};
+    FARFIELD_UNROLL
+    for (int quantity = 0; quantity < quantity_count; ++quantity) {
+      sums[2 * quantity + 1] += square_root(squares[quantity]);
+      sums[2 * quantity_count + quantity] += dipole > 0 ? dipole * squares[quantity + 1] * (1.0 / 3) : T{};
     }
   }
 };

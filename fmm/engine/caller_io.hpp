@@ -173,7 +173,8 @@ class CallerIo {
             sum.wavenumber.imaginary > 0 && largest < 16 * DBL_MIN * sum.sources.members * lost;
         const double size =
             std::ldexp(largest * kernel_factor, units_[set].exponent_of(quantity, sum.length_exponent));
-        if (largest > 0 && (decayed || size < spacing * lost)) {
+        if (largest > 0 && decayed) refuse_decayed(quantity_names[quantity]);
+        if (largest > 0 && size < spacing * lost) {
           refuse_underflow(quantity_names[quantity], single);
         }
       }

@@ -14,6 +14,7 @@ class DeviceEngine final : public Engine {
   DeviceEngine(const Job& job, const DeviceSettings& settings)
       : job_(job), settings_(settings), loops_(pair_loops_of(job.kernel.name)), device_(settings) {
     sum_.loops = &loops_;
+    sum_.tolerance = job.tolerance;
   }
 
   void set_points(Numbers sources, std::optional<Numbers> targets) override {
@@ -178,15 +179,20 @@ class DeviceEngine final : public Engine {
     evaluated_ = false;
     most_passes_ = 0;
     sum_.layout = layout_of(job_, strengths, field);
-    job_.dipoles = sum_.layout.dipoles;
     sum_log_.clear();
     sum_log_.start(device_, "input");
     io_.take_strengths(strengths, sum_);
   }
 
+  [[nodiscard]] Job job_for_sum() const {
+    Job job = job_;
+    job.dipoles = sum_.layout.dipoles;
+    return job;
+  }
+
   bool strengths_fit_single() {
     return std::ranges::all_of(io_.checked_units(sum_),
-                               [&](const Units& units) { return fits_single(job_, units.span); });
+                               [&](const Units& units) { return fits_single(job_for_sum(), units.span); });
   }
 
   /// With a `field`, the first attempt is written there at once.
@@ -194,7 +200,7 @@ class DeviceEngine final : public Engine {
     sum_log_.start(device_, "input");
     io_.gather_strengths(first, strengths_, sum_);
     sum_.field = field_.reserve(device_, int64_t{sum_.layout.output_rows()} * sum_.targets.count);
-    solver_.start(job_, first, fit_single_);
+    solver_.start(job_for_sum(), first, fit_single_);
     if (field != nullptr) write_results(first, *field);
     sum_log_.finish(device_);
   }
@@ -249,7 +255,7 @@ class DeviceEngine final : public Engine {
            std::ranges::all_of(std::array{sources, others, strengths.charges, strengths.dipoles}, in_reach);
   }
 
-  Job job_;
+  const Job job_;
   DeviceSettings settings_;
   PairLoops loops_;
   Device device_;  // Before everything that holds its memory.

@@ -18,9 +18,9 @@ PairLoops loops_of() {
                   {{sum_in_either<Pair<Kernel, 0, false>>, sum_in_either<Pair<Kernel, 0, true>>},
                    {sum_in_either<Pair<Kernel, 1, false>>, sum_in_either<Pair<Kernel, 1, true>>},
                    {sum_in_either<Pair<Kernel, 2, false>>, sum_in_either<Pair<Kernel, 2, true>>}},
-                  sum_pairs<Magnitudes<Kernel, 3>, double, PairWork>};
+                  sum_pairs<Magnitudes<Kernel>, double, PairWork>};
   if constexpr (Kernel::scale_free)
-    loops.plain_magnitudes = sum_pairs<Magnitudes<Kernel, 1>, double, PairWork>;
+    loops.plain_magnitudes = sum_pairs<PlainMagnitudes<Kernel>, double, PairWork>;
   return loops;
 }
 

@@ -33,8 +33,8 @@ class Solver {
     return recipe_on_tree(job_).accuracy == accuracy && quick_precision().has_value() == quick_;
   }
 
-  /// Repeats the passes until the guard is content. A direct sum takes their place where even the highest
-  /// degree misses the tolerance.
+  /// Repeats the passes until the guard is content. A direct sum takes their place where it is then cheaper,
+  /// or even the highest degree misses the tolerance.
   void finish() {
     if (geometry_.tree == nullptr || job_.degree > 0) return;
     for (Job aim = job_;; start_multipoles(aim)) {
@@ -46,6 +46,10 @@ class Solver {
       if (degree == max_degree) break;
       // Points that defeat one degree also gain less from the next, so aim well past the shortfall.
       aim.tolerance *= std::pow(worst, -1.5) / 4;
+      const Size size{static_cast<std::size_t>(sum_.sources.count),
+                      static_cast<std::size_t>(sum_.targets.count), sum_.separate};
+      if (method_for(aim, size, tuning, geometry_.extent, geometry_.tree->status.levels) == Method::direct)
+        return sum_directly();
     }
     if (static_cast<double>(sum_.sources.count) * sum_.targets.count > most_unasked_pairs)
       refuse_tolerance(job_.tolerance);

@@ -16,6 +16,7 @@ struct Sum {
   Frame whole;              ///< In that unit, about an origin whose subtraction is exact.
   const PairLoops* loops = nullptr;
   Complex<double> wavenumber = {};  ///< Likewise.
+  double tolerance = 0;
   Layout layout;
   const double* strengths = nullptr;  ///< Each set in the first power of two above its largest.
   double* field = nullptr;

@@ -21,27 +21,24 @@ struct ChargeTotal {
   }
 };
 
-/// Lists every source with the sizes of its own charge and dipole, which is what the size is defined on.
-struct ListMember {
-  SlotRow rows[2][4];
-  SortedPoints listed;  ///< Its points are null where the stored ones will do.
-  double* sizes;
-  int size_rows;
+inline void add_charges(Device& device, SlotRow real, SlotRow imaginary, ChargeTotal* total) {
+  const auto charge_in = [=] FARFIELD_DEVICE(int slot) { return ChargeTotal{{real(slot), imaginary(slot)}}; };
+  device.reduce("add charges", real.sources.members, charge_in, total);
+}
 
-  FARFIELD_INLINE ChargeTotal operator()(int slot) const {
-    const SortedPoints& sources = rows[0][0].sources;
-    const ChargeTotal charge{{rows[0][0](slot), rows[1][0](slot)}};
-    if (size_rows > 0)
-      sizes[slot] = charge.parts[1] == 0 ? charge.parts[0] : std::hypot(charge.parts[0], charge.parts[1]);
-    double dipole = 0;
-    for (int step = 0; step < 6 && size_rows > 1; ++step)
-      dipole += squared_size(rows[step / 3][1 + step % 3](slot));
-    if (size_rows > 1) sizes[sources.members + slot] = std::sqrt(dipole);
-    for (int axis = 0; axis < 3 && listed.points.axis[0] != nullptr; ++axis)
-      listed.points.axis[axis][slot] = sources.points.axis[axis][sources.point(slot)];
-    return charge;
-  }
-};
+/// A row for each slot, with no copies merged.
+inline void list_row(Device& device, SlotRow given, double* row) {
+  device.for_each("list strengths", {given.sources.members},
+                  [=] FARFIELD_DEVICE(int slot) { row[slot] = given(slot); });
+}
+
+inline void list_points(Device& device, SortedPoints stored, PointArrays listed) {
+  device.for_each("list members", {stored.members}, [=] FARFIELD_DEVICE(int slot) {
+    FARFIELD_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      listed.axis[axis][slot] = stored.points.axis[axis][stored.point(slot)];
+  });
+}
 
 class UncancelledSize {
  public:
@@ -51,27 +48,40 @@ class UncancelledSize {
     const int members = sum.sources.members;
     const bool plain = sum.loops->plain_magnitudes != nullptr && !sum.layout.dipoles && sum.layout.order < 2;
     const bool merged = sum.sources.count < members;
-    ListMember list{{}, {}, nullptr, !plain ? 2 : merged || sum.layout.parts == 2 ? 1 : 0};
-    for (int row = 0; row < 8; ++row) list.rows[row / 4][row % 4] = given.row(row / 4, row % 4);
-    if (merged) sum.sources = list.listed = {points_.reserve(device, members), members, members};
-    if (list.size_rows > 0)
-      sum.strengths = list.sizes = sizes_.reserve(device, int64_t{list.size_rows} * members);
-    device.reduce("list members", members, list, total_.reserve(device, 1));
+    // The size is defined on every source with its own strengths.
+    if (merged || plain == sum.layout.dipoles) {
+      sum.layout.dipoles = !plain;
+      const int inputs = sum.layout.inputs();
+      sum.strengths = strengths_.reserve(device, int64_t{sum.layout.input_rows()} * members);
+      for (int row = 0; row < sum.layout.input_rows(); ++row)
+        list_row(device, given.row(row / inputs, row % inputs), strengths_.data() + int64_t{row} * members);
+    }
+    if (merged) {
+      sum.sources = {points_.reserve(device, members), members, members};
+      list_points(device, given.sources, sum.sources.points);
+    }
+    add_charges(device, given.row(0, 0), given.row(1, 0), total_.reserve(device, 1));
 
-    const int rows = plain ? 4 : 6;
+    const int outputs = plain ? 4 : 3 * quantity_count;
+    const int rows = outputs * sum.pair_work().sets;
     sum.field = sums_.reserve(device, int64_t{rows} * count);
-    PairWork work = sum.pair_work();
-    work.sets = 1;
-    direct.run_loop(device, sum, plain ? sum.loops->plain_magnitudes : sum.loops->magnitudes, work, rows,
-                    {Accuracy::extended});
+    direct.run_loop(device, sum, plain ? sum.loops->plain_magnitudes : sum.loops->magnitudes, sum.pair_work(),
+                    rows, {Accuracy::extended});
     const ChargeTotal total = read(device, total_.data());
     const double mean = std::hypot(total.parts[0], total.parts[1]) / std::max(members, 1);
     const std::vector<double> sums = download(device, sum.field, int64_t{rows} * count);
+    // Dipoles normal to a plane add nothing within it, and the multipole method cannot get nearer to 0 than
+    // this.
+    const double resolution = std::min(1e-11 / sum.tolerance, 1.0);
     TargetLengths lengths;
     for (int quantity = 0; quantity <= sum.layout.order; ++quantity) {
-      const double* squares = &sums[int64_t{2} * quantity * count];
       for (int target = 0; target < count; ++target) {
-        const double size = std::max(std::sqrt(squares[target]), mean * squares[count + target]);
+        const auto in_row = [&](int row) { return sums[int64_t{row} * count + target]; };
+        const auto root_of = [&](int row) {
+          return std::sqrt(in_row(row) + (rows > outputs ? in_row(outputs + row) : 0));
+        };
+        const double size = std::max({root_of(2 * quantity), mean * in_row(2 * quantity + 1),
+                                      plain ? 0 : resolution * root_of(2 * quantity_count + quantity)});
         lengths[quantity].push_back(std::isfinite(size) ? size : 0);
       }
     }
@@ -80,7 +90,7 @@ class UncancelledSize {
 
  private:
   PointStorage points_;
-  Buffer<double> sizes_;
+  Buffer<double> strengths_;
   Buffer<double> sums_;
   Buffer<ChargeTotal> total_;
 };

@@ -81,6 +81,8 @@ Eigen::VectorXd BoxHarmonics::importance() const {
     }
     outgoing = std::exchange(next, next + phase * phase * outgoing / ((2.0 * n + 1) * (2 * n + 3)));
   }
+  // In a small box far from the sources the lowest degrees are tiny, and yet they are all of the derivatives.
+  sizes.head(host::harmonic_count(std::min(degree, 3))) *= std::min(1 + 1 / std::norm(wavenumber), 1e100);
   return sizes.replicate(radial_plan(*this).families(), 1);
 }
 

@@ -7,7 +7,7 @@ namespace farfield {
 namespace {
 
 /// What a row of a strip may lose, as a share of the error allowed.
-constexpr double cut_share = 0.15;
+constexpr double strip_share = 0.15;
 
 /// The matrix for rows that hold `length` real parts, and then as many imaginary ones.
 MatrixXd on_both_parts(const FarFactors& factors, int length) {
@@ -59,7 +59,7 @@ MatrixTable<Real> dense_far_table(const CheckedBasis& checked, const OperatorReq
       workers.throw_if_stopped();
       if (!origins.contains(turn)) origins[turn] = basis.samples().origins(turn);
       const FarFactors factors = project_cross(basis, checked.crosses[index], origins[turn], request.complex);
-      const double cut = cut_share * checked.allowed[index];
+      const double cut = strip_share * checked.allowed[index];
       builder.add(request.complex ? on_both_parts(factors, length)
                                   : product(factors.from_source, factors.to_target.transpose()),
                   images_of(offset), cut * cut);

@@ -64,7 +64,7 @@ struct SumPairs : TaskShape {
   using Tile = SourceTile<Pair, Real>;
   using Tiles = Tile[warps];
   static constexpr int blocks =
-      !Tile::light ? (Pair::outputs <= 4 ? 3 : 2)
+      !Tile::light ? (Tile::words * (Pair::inputs + Pair::outputs) <= 10 ? 3 : 2)
                    : tiles.pair_blocks - (sizeof(Real) == sizeof(float) && !before_hopper ? 0 : 1);
   static constexpr std::size_t shared_bytes = sizeof(Tiles);
 

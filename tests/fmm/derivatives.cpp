@@ -50,6 +50,34 @@ TEST_CASE("dipoles and Hessians are right among copies, close pairs and nested c
   }
 }
 
+TEST_CASE("dipoles normal to a nearly flat sheet meet the tolerance, although each term all but vanishes") {
+  Problem problem{bench::make_points("cube", sized(3000, 300)), {}};
+  for (auto& [x, y, z] : problem.sources) {
+    z = 1e-3 * (x * x + y * y);
+    problem.dipoles.insert(problem.dipoles.end(), {-2e-3 * x, -2e-3 * y, 1});
+  }
+  for (const char* method : {"fmm", "auto"})
+    check_complex(problem, {.tolerance = emulated ? 1e-1 : 1e-3, .method = method});
+}
+
+TEST_CASE("a tiny cluster of targets beside the sources gets its Hessian without a high degree") {
+  Problem problem = problem_on("cube", sized(1000, 200));
+  problem.kernel = Helmholtz{{2, 3}};
+  problem.targets = problem.sources;
+  for (Point& point : *problem.targets) point = {1.5 + 1e-4 * point[0], 1e-4 * point[1], 1e-4 * point[2]};
+  CHECK(check_complex(problem, {.hessian = true, .tolerance = 1e-1, .method = "fmm"}).degree < 12);
+}
+
+TEST_CASE("an earlier sum of dipoles changes no bit of the next") {
+  const Points points = bench::make_points("plummer", sized(20'000, 300));
+  const std::vector<Complex> dipoles = complex_numbers(3 * points.size(), 2);
+  on_each_device([&](const std::string& device) {
+    Plan plan(Laplace{}, {.tolerance = 1e-2, .method = "fmm", .device = device});
+    const std::vector<Complex> first = plan.set_points(points).evaluate_as<Complex>({{}, dipoles}).potential;
+    CHECK(plan.set_points(points).evaluate_as<Complex>({{}, dipoles}).potential == first);
+  });
+}
+
 double relative_difference(const std::vector<Complex>& a, const std::vector<Complex>& b) {
   double difference = 0;
   double size = 0;

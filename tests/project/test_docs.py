@@ -72,7 +72,9 @@ def blocks_in(page):
         yield Block(page.name, text.count("\n", 0, match.start()) + 1, match[2], code)
 
 
-BLOCKS = [block for page in PAGES for block in blocks_in(page)]
+# A header, which the C++ tests compile and run.
+NEW_KERNEL = (ROOT / "tests/kernels/standing_wave.hpp").read_text()
+BLOCKS = [block for page in PAGES for block in blocks_in(page) if block.code != NEW_KERNEL]
 tested_languages = {"python"}
 
 
@@ -194,3 +196,7 @@ def test_no_block_goes_untested():
 
 def test_the_c_page_shows_the_example_whose_output_is_checked():
     assert (ROOT / "examples/first_sum.c").read_text() in (ROOT / "docs/c.md").read_text()
+
+
+def test_the_page_on_kernels_shows_the_one_that_is_tested():
+    assert NEW_KERNEL in (ROOT / "docs/kernels.md").read_text()

@@ -44,7 +44,7 @@ def test_folders_depend_one_way(folder):
 def test_the_tree_knows_no_kernel():
     included = {included for _, included in includes_in("tree")}
     assert "kernels/backend.hpp" in included
-    assert not included & {"kernels/laplace.hpp", "kernels/solid_harmonics.hpp"}
+    assert not [name for name in included if re.search("laplace|wave|harmonics|pair_terms|kernel_list", name)]
 
 
 def test_the_readme_shows_the_example_that_is_compiled():

@@ -39,27 +39,25 @@ struct Sums {
     const T g3 = higher ? g0 * (((z - 6.0L) * z + 15.0L) * z - 15.0L) / (r2 * r2 * r2) : T{};
     const auto p = [&](int axis) { return dipole != nullptr ? dipole[axis] : T{}; };
     const T along = dipole != nullptr ? p(0) * d[0] + p(1) * d[1] + p(2) * d[2] : T{};
-    field[0] += charge * g0 - along * g1;
+    T terms[13] = {charge * g0 - along * g1};
     const T first = charge * g1 - along * g2;
     for (int i = 0; i < 3; ++i) {
-      field[1 + i] += first * d[i];
-      if (dipole != nullptr) field[1 + i] -= p(i) * g1;
+      terms[1 + i] = first * d[i] - (dipole != nullptr ? p(i) * g1 : T{});
       for (int j = 0; j < 3 && quantities == 3; ++j) {
-        field[4 + 3 * i + j] += (charge * g2 - along * g3) * d[i] * d[j] - (p(i) * d[j] + p(j) * d[i]) * g2 +
-                                (i == j ? first : T{});
+        terms[4 + 3 * i + j] = (charge * g2 - along * g3) * d[i] * d[j] - (p(i) * d[j] + p(j) * d[i]) * g2 +
+                               (i == j ? first : T{});
       }
     }
-    // The squared norms of the derivatives, from their entries along and across `d`.
     const auto norm = [](T value) {
       return std::real(value) * std::real(value) + std::imag(value) * std::imag(value);
     };
-    const Wide norms[] = {norm(g0), norm(g1) * r2, higher ? 2 * norm(g1) + norm(g1 + g2 * r2) : 0,
-                          higher ? r2 * (6 * norm(g2) + norm(3.0L * g2 + g3 * r2)) : 0};
-    for (int k = 0; k < quantities; ++k) {
-      squares[k] += norm(charge) * norms[k];
-      if (dipole != nullptr) squares[k] += (norm(p(0)) + norm(p(1)) + norm(p(2))) * norms[k + 1] / 3;
-      sizes[k] += std::sqrt(norms[k]);
+    for (int entry = 0; entry < (quantities == 3 ? 13 : 4); ++entry) {
+      field[entry] += terms[entry];
+      squares[entry == 0 ? 0 : entry < 4 ? 1 : 2] += norm(terms[entry]);
     }
+    sizes[0] += std::sqrt(norm(g0));
+    sizes[1] += std::sqrt(norm(g1)) * r;
+    if (quantities == 3) sizes[2] += std::sqrt(2 * norm(g1) + norm(g1 + g2 * r2));
   }
 };
 
