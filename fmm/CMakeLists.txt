@@ -12,10 +12,8 @@ add_library(farfield_operators OBJECT
   operators/table_builder.cpp
   operators/tiled_table.cpp
   operators/wave_tables.cpp)
-# Apart, each file would compile the same parts of Eigen. The lint build needs them listed one by one.
-if(NOT FARFIELD_LINT)
-  set_target_properties(farfield_operators PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+get_target_property(operator_sources farfield_operators SOURCES)
+farfield_compile_together(farfield_operators ${operator_sources})
 set(operator_parts farfield_operators)
 foreach(backend cpu_baseline cpu_avx2)
   if(backend IN_LIST farfield_backends)
@@ -37,7 +35,7 @@ foreach(part IN LISTS operator_parts)
   endif()
 endforeach()
 
-add_library(farfield SHARED c_interface.cpp device_array.cpp forks.cpp gpus.cpp ladder.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
+add_library(farfield SHARED arguments.cpp c_interface.cpp device_array.cpp forks.cpp gpus.cpp ladder.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
 add_library(farfield::farfield ALIAS farfield)
 add_subdirectory(io)
 target_include_directories(farfield PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -1,109 +1,20 @@
-// The plan: checks the caller's arguments, and hands them to the engine of the right device.
+// The plan: hands the caller's checked arguments to the engine of the right device.
 #include "farfield/plan.hpp"
 
 #include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>
-#include <cmath>
 #include <new>
 #include <stdexcept>
 
+#include "fmm/arguments.hpp"
 #include "fmm/gpus.hpp"
-#include "fmm/operators/operators.hpp"
 #include "fmm/placement.hpp"
 #include "fmm/refusals.hpp"
 #include "kernels/standard_arithmetic.hpp"
 
 namespace farfield {
-namespace {
-
-/// Far more than any machine has.
-constexpr int max_threads = 4096;
-
-template <class... Arguments>
-[[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw std::invalid_argument(fmt::format(format, std::forward<Arguments>(arguments)...));
-}
-
-Job checked_job(const Kernel& kernel, const Options& options) {
-  if (std::isnan(options.tolerance) || options.tolerance < 1e-12 || options.tolerance > 1e-1) {
-    refuse("tolerance is {}; it must be from 1e-12 to 1e-1", options.tolerance);
-  }
-  if (options.threads < 0 || options.threads > max_threads) {
-    refuse("threads is {}; it must be from 1 to {}, or 0 for the default", options.threads, max_threads);
-  }
-  if (options.method != "auto" && options.method != "fmm" && options.method != "direct") {
-    refuse(R"(unknown method "{}"; use "fmm", "direct" or "auto")", options.method);
-  }
-  const Method method = options.method == "auto"  ? Method::automatic
-                        : options.method == "fmm" ? Method::fmm
-                                                  : Method::direct;
-  const auto [degree, leaf_size] = options.overrides;
-  if (degree != 0 && (degree < 2 || degree > max_degree)) {
-    refuse("degree is {}; it must be from 2 to {}, or 0 to follow the tolerance", degree, max_degree);
-  }
-  if (leaf_size < 0) refuse("leaf_size is {}; it must be positive, or 0 for the default", leaf_size);
-  return {spec_of(kernel),
-          options.hessian    ? 2
-          : options.gradient ? 1
-                             : 0,
-          options.tolerance,
-          method,
-          degree,
-          leaf_size,
-          static_cast<int>(std::clamp<std::size_t>(options.usual_sets, 1, Layout::most_sets))};
-}
-
-Size checked_size(std::size_t sources, std::optional<std::size_t> targets) {
-  const Size size{sources, targets.value_or(sources), targets.has_value()};
-  if (size.sources > max_points) refuse("sources has {} points; the limit is {}", size.sources, max_points);
-  if (size.targets > max_points) refuse("targets has {} points; the limit is {}", size.targets, max_points);
-  return size;
-}
-
-std::size_t point_count(const char* name, Numbers points) {
-  if (points.complex) refuse("{} is complex, but positions are real", name);
-  if (points.size % 3 != 0) refuse("{} has {} numbers; it needs three for each point", name, points.size);
-  return points.size / 3;
-}
-
-Size size_of(Numbers sources, const std::optional<Numbers>& targets) {
-  std::optional<std::size_t> target_count;
-  if (targets) target_count = point_count("targets", *targets);
-  return checked_size(point_count("sources", sources), target_count);
-}
-
-void check_strengths(const Strengths& strengths, const Size& size) {
-  const auto& [charges, dipoles, sets] = strengths;
-  if (sets > max_points) refuse("there are {} sets of strengths; the limit is {}", sets, max_points);
-  const std::string in_sets = sets == 1 ? "" : fmt::format(" in each of {} sets", sets);
-  if (charges.size != sets * size.sources && (charges.size > 0 || dipoles.size == 0))
-    refuse("charges has {} numbers, but there are {} sources{}", charges.size, size.sources, in_sets);
-  if (dipoles.size > 0 && dipoles.size != 3 * sets * size.sources)
-    refuse("dipoles has {} numbers; it needs three for each of {} sources{}", dipoles.size, size.sources,
-           in_sets);
-}
-
-void check_field(const FieldNumbers& field, const Options& options, std::size_t sets, const Size& size) {
-  const std::string in_sets = sets == 1 ? "" : fmt::format(" in each of {} sets", sets);
-  if (field[0].size != sets * size.targets)
-    refuse("potential has {} numbers, but there are {} targets{}", field[0].size, size.targets, in_sets);
-  for (const int quantity : {1, 2}) {
-    const char* name = quantity_names[quantity];
-    const bool wanted = quantity == 1 ? options.gradient : options.hessian;
-    if (!wanted && field[quantity].size > 0)
-      refuse("{} is given, but the plan's options do not ask for it", name);
-    if (wanted && field[quantity].size != (quantity == 1 ? 3 : 9) * field[0].size) {
-      refuse("{} has {} numbers; it needs {} for each of {} targets{}", name, field[quantity].size,
-             quantity == 1 ? "three" : "nine", size.targets, in_sets);
-    }
-    if (field[quantity].size > 0 && field[quantity].complex != field[0].complex)
-      refuse("{} and potential must be both real or both complex", name);
-  }
-}
-
-}  // namespace
 
 class Plan::State {
  public:

@@ -27,8 +27,11 @@ struct RadialPlan {
   RadialPlan(int degree, Complex<double> k_squared, double rounding) : square(k_squared) {
     const double largest = 3 * std::hypot(square.real, square.imaginary);
     start = std::max(degree, static_cast<int>(largest / 4));
-    for (double term = 1; term > rounding; term *= largest / (2 * terms * (2 * start + 2 * terms + 1)))
+    double term = 1;
+    while (term > rounding) {
       ++terms;
+      term *= largest / (2 * terms * (2 * start + 2 * terms + 1));
+    }
   }
 
   [[nodiscard]] constexpr int families() const { return square.imaginary != 0 ? 2 : 1; }

@@ -29,7 +29,7 @@ class DeviceEngine final : public Engine {
     take_strengths(strengths, field);
     const bool ahead = can_run_ahead(strengths, field);
     const auto sets = static_cast<int>(strengths.sets);
-    const int batch = sets_in_pass(sum_.layout, *size_);
+    const int batch = sets_in_pass(sum_.layout, size_.value_or(Size{}));
     for (int first = 0; first < sets; first += batch) {
       sum_.layout.sets = std::min(batch, sets - first);
       if (!ahead) fit_single_ = strengths_fit_single();

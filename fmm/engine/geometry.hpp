@@ -28,7 +28,7 @@ inline Geometry plan_geometry(Device& device, const Job& job, const Size& size, 
   const bool too_wide = scaled && job.method != Method::direct && is_too_wide(job, whole);
   const bool small =
       static_cast<double>(size.sources) * static_cast<double>(size.targets) <= most_unasked_pairs;
-  if (too_wide && !(small && !size.separate)) {
+  if (too_wide && (!small || size.separate)) {
     // Expansions can still serve one of the clouds, if the other is only distant.
     Buffer<Bounds> own;
     for (int kind = 0; kind < clouds.kinds && is_too_wide(job, served); ++kind) {

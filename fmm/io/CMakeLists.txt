@@ -15,3 +15,7 @@ target_sources(farfield PRIVATE
   table_layout.cpp
   table_preamble.cpp
   text.cpp)
+get_target_property(together farfield SOURCES)
+list(FILTER together INCLUDE REGEX "/io/[a-z_]+[.]cpp$")
+list(FILTER together EXCLUDE REGEX "pqr[.]cpp$")  # Its private names are another file's too.
+farfield_compile_together(farfield ${together})

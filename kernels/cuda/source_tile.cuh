@@ -23,7 +23,7 @@ struct SourceTile {
   };
 
   static constexpr bool light = Pair::plain && Pair::inputs == 1;
-  static constexpr int words = sizeof(Real) / sizeof(float);
+  static constexpr int words = sizeof(Real) / 4;
   /// The most targets in a lane, and the sources that it takes at once. Longer formulas leave fewer
   /// registers.
   static constexpr int lane_targets =

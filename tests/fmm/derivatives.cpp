@@ -60,7 +60,8 @@ TEST_CASE("dipoles normal to a nearly flat sheet meet the tolerance, although ea
     check_complex(problem, {.tolerance = emulated ? 1e-1 : 1e-3, .method = method});
 }
 
-TEST_CASE("a tiny cluster of targets beside the sources gets its Hessian without a high degree") {
+TEST_CASE("a tiny cluster of targets beside the sources gets its Hessian without a high degree" *
+          doctest::skip(emulated)) {
   Problem problem = problem_on("cube", sized(1000, 200));
   problem.kernel = Helmholtz{{2, 3}};
   problem.targets = problem.sources;

@@ -1,4 +1,6 @@
 // The kernel that docs/kernels.md adds, on the unchanged engine.
+#define FARFIELD_BACKEND cpu_baseline
+
 #include <doctest/doctest.h>
 
 #include <cmath>

@@ -32,3 +32,7 @@ target_link_libraries(farfield_command PRIVATE farfield farfield_bench nlohmann_
 get_target_property(front_ends farfield_command SOURCES)
 list(REMOVE_ITEM front_ends case_arrays.cpp json_object.cpp sum.cpp)
 set_source_files_properties(${front_ends} PROPERTIES COMPILE_OPTIONS -O0)
+
+get_target_property(together farfield_command SOURCES)
+list(REMOVE_ITEM together sweep.cpp)  # Its private names are another file's too.
+farfield_compile_together(farfield_command ${together})
