@@ -38,6 +38,7 @@ endforeach()
 add_library(farfield SHARED arguments.cpp c_interface.cpp device_array.cpp forks.cpp gpus.cpp ladder.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
 add_library(farfield::farfield ALIAS farfield)
 add_subdirectory(io)
+add_subdirectory(mesh)
 target_include_directories(farfield PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 # A C or Fortran project has no C++ compiler of which to ask this.
 target_compile_features(farfield INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
