@@ -35,8 +35,10 @@ struct Spread {
 
 struct LeafNeed {
   Spread spread;
-  double negligible;
-  bool lone;
+  double doubt;  ///< The size of field to which the errors of its expansions are relative.
+  double potential;
+  double negligible = 0;
+  bool lone = false;
 };
 
 struct DistantWalk {

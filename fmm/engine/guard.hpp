@@ -45,17 +45,19 @@ inline void square_charges(Device& device, const Sum& sum, ChargeSquares* square
 
 class Guard {
  public:
+  /// The higher the degree, the fewer targets carry most of the error, and the less a probe costs beside it.
+  static int first_probes(int degree) { return std::max(32, degree * degree / 4); }
+
   /// Gives the device the first comparison, which settles most sums. The sum has one set.
   void start(Device& device, const Sum& sum, const GivenSet& given, int degree,
-             const PairPrecision& precision) {
+             const PairPrecision& precision, KnownField known) {
     const SlotField field{sum.targets, sum.layout, sum.field};
     square_sample(device, field, samples_of(sum), &device_record_.reserve(device, 1)->sampled_field);
     square_charges(device, sum, &device_record_.data()->charges);
     device.fetch(&record_, device_record_.data());
     probes.survey(device, field);
-    // The higher the degree, the fewer targets carry most of the error, and the less a probe costs beside it.
-    few_ = std::max(32, degree * degree / 4);
-    probes.start(device, sum, given, field, few_, precision);
+    few_ = first_probes(degree);
+    probes.start(device, sum, given, field, few_, precision, known);
   }
 
   /// After `start`: by what factor the sum's field misses `tolerance`. That is at most 1 where it does not,

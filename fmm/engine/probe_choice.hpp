@@ -123,6 +123,7 @@ inline void find_prominent(Device& device, const SlotField& field, Prominence* f
 struct ProbeCounts {
   int sampled = 0;  ///< Even probes and picks.
   int all = 0;
+  int uneven = 0;
 };
 
 /// `even` evenly spread probes, an eighth as many for each rank, and all that dominate, up to
@@ -160,7 +161,8 @@ void choose_probes(Device& device, const SlotField& field, const Prominence* fou
     const int listed = bucket - buckets;
     if (index == 0) {
       const int sampled = every_slot ? slots : before_rank(Prominence::ranks);
-      *counts = {sampled, every_slot ? slots : sampled + dominants};
+      const int all = every_slot ? slots : sampled + dominants;
+      *counts = {sampled, all, all - rule.even};
     } else if (probe < rule.even) {
       // An even probe that falls on a target which stands out is not counted: that rank has its own.
       const int slot = sample_index(slots, probe, rule.even);

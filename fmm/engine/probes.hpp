@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fmm/engine/probe_choice.hpp"
+#include "fmm/engine/shared_probes.hpp"
 #include "fmm/engine/uncancelled.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
@@ -36,17 +37,21 @@ struct PlaceProbe {
   }
 };
 
+/// `rest` is the direct sum at the probes after the known ones.
 inline void take_readings(Device& device, int room, Layout layout, const ProbeCounts* counts,
-                          const double* found, const double* exact, Reading* readings) {
+                          const double* found, KnownField known, const double* rest, Reading* readings) {
   device.for_each("read probes", {room}, [=] FARFIELD_DEVICE(int probe) {
     Reading& reading = readings[probe];
     reading = {probe < counts->all ? reading.weight : 0};
     for (int row = 0; row < layout.output_rows() && probe < counts->all; ++row) {
-      const int64_t index = int64_t{row} * room + probe;
+      const double exact = probe < known.probes
+                               ? known.rows[int64_t{row} * known.probes + probe]
+                               : rest[int64_t{row} * (room - known.probes) + probe - known.probes];
       const int quantity = quantity_of(row % layout.outputs());
       const double root = std::sqrt(static_cast<double>(entries_of(row % layout.outputs())));
-      reading.error[quantity] = std::hypot(reading.error[quantity], root * (found[index] - exact[index]));
-      reading.size[quantity] = std::hypot(reading.size[quantity], root * exact[index]);
+      reading.error[quantity] =
+          std::hypot(reading.error[quantity], root * (found[int64_t{row} * room + probe] - exact));
+      reading.size[quantity] = std::hypot(reading.size[quantity], root * exact);
     }
   });
 }
@@ -71,22 +76,21 @@ class Probes {
   /// Gives the device the work of comparing the surveyed field with a direct sum, at `even` targets and at
   /// some that stand out. The host does not know yet how many dominate, and allows for the usual.
   void start(Device& device, const Sum& sum, const GivenSet& given, const SlotField& field, int even,
-             const PairPrecision& precision, int dominant_room = usual_dominants) {
+             const PairPrecision& precision, KnownField known = {}, int dominant_room = usual_dominants) {
     rule_ = {std::min(even, target_slots_), dominant_room};
     const int room = rule_.room();
     given_ = given;
     precision_ = precision;
-    sum_ = sum;
-    sum_.targets = {points_.reserve(device, room), room, room};
-    sum_.separate = true;
-    sum_.field = exact_.reserve(device, int64_t{sum.layout.output_rows()} * room);
+    sum_ = sum.at({points_.reserve(device, room), room, room},
+                  exact_.reserve(device, int64_t{sum.layout.output_rows()} * room));
     ProbeCounts* counts = device_counts_.reserve(device, 1);
     const PlaceProbe place{field, sum_.targets,
                            found_.reserve(device, int64_t{sum.layout.output_rows()} * room),
                            device_readings_.reserve(device, room)};
     choose_probes(device, field, device_prominence_.data(), device_dominant_.data(), rule_, counts, place);
-    direct_.run(device, sum_, precision, &counts->all);
-    take_readings(device, room, sum.layout, counts, place.values, sum_.field, place.readings);
+    direct_.run(device, at_probes({known.probes, room}), precision,
+                known.probes > 0 ? &counts->uneven : &counts->all);
+    take_readings(device, room, sum.layout, counts, place.values, known, sum_.field, place.readings);
     readings_.resize(room);
     device.fetch(&counts_, counts);
     device.fetch(readings_.data(), place.readings, room);
@@ -96,7 +100,7 @@ class Probes {
   void finish(Device& device, const SlotField& field) {
     device.wait();
     if (std::min(prominence_.dominant_count, +Prominence::most_dominant) > rule_.dominant_room) {
-      start(device, sum_, given_, field, rule_.even, precision_, Prominence::most_dominant);
+      start(device, sum_, given_, field, rule_.even, precision_, {}, Prominence::most_dominant);
       device.wait();
     }
     for (int quantity = 0; quantity < quantities(); ++quantity) {
@@ -112,7 +116,7 @@ class Probes {
 
   /// Compares the same field again, at another number of `even` targets.
   void repeat(Device& device, const SlotField& field, int even) {
-    start(device, sum_, given_, field, even, precision_, rule_.dominant_room);
+    start(device, sum_, given_, field, even, precision_, {}, rule_.dominant_room);
     finish(device, field);
   }
 
@@ -136,10 +140,7 @@ class Probes {
   const TargetLengths& floors(Device& device, Run probes) {
     if (std::count(floors_[0].begin() + probes.begin, floors_[0].begin() + probes.end, unknown) == 0)
       return floors_;
-    Sum some = sum_;
-    some.targets.count = probes.size();
-    for (double*& axis : some.targets.points.axis) axis += probes.begin;
-    const TargetLengths sizes = uncancelled_.at_targets(device, direct_, some, given_);
+    const TargetLengths sizes = uncancelled_.at_targets(device, direct_, at_probes(probes), given_);
     for (int quantity = 0; quantity < quantities(); ++quantity) {
       for (int probe = 0; probe < probes.size(); ++probe)
         floors_[quantity][probes.begin + probe] = sizes[quantity][probe] / 10;
@@ -162,6 +163,13 @@ class Probes {
 
   /// With the guard's first probes and their picks, these fill the direct sum's tiles.
   static constexpr int usual_dominants = 168;
+
+  [[nodiscard]] Sum at_probes(Run probes) const {
+    Sum some = sum_;
+    some.targets.count = probes.size();
+    for (double*& axis : some.targets.points.axis) axis += probes.begin;
+    return some;
+  }
 
   Sum sum_;
   GivenSet given_;

@@ -112,11 +112,20 @@ class Solver {
     return guards_[set];
   }
 
-  void start_guard(int set, const std::optional<PairPrecision>& quick) {
+  [[nodiscard]] PairPrecision careful_precision() const {
+    return {direct_accuracy(job_.tolerance, phase_across(job_), false)};
+  }
+
+  void start_guard(int set, const PairPrecision& precision, KnownField known = {}) {
+    guard(set).start(device_, sum_.of_set(set), io_.given(sum_, first_set_ + set), degree, precision, known);
+  }
+
+  void start_guards() {
     log_.start(device_, "guard");
-    guard(set).start(
-        device_, sum_.of_set(set), io_.given(sum_, first_set_ + set), degree,
-        quick.value_or(PairPrecision{direct_accuracy(job_.tolerance, phase_across(job_), false)}));
+    const PairPrecision precision = quick_precision().value_or(careful_precision());
+    if (sum_.layout.sets == 1) return start_guard(0, precision);
+    shared_probes_.run(device_, sum_, Guard::first_probes(degree), precision);
+    for (int set = 0; set < sum_.layout.sets; ++set) start_guard(set, precision, shared_probes_.of_set(set));
   }
 
   double shortfall_of(int set) {
@@ -125,7 +134,7 @@ class Solver {
     };
     const double shortfall = measure();
     if (shortfall <= 1 || !quick_) return shortfall;
-    start_guard(set, {});
+    start_guard(set, careful_precision());
     return measure();
   }
 
@@ -137,9 +146,8 @@ class Solver {
     is_single(recipe.accuracy) ? run_passes(single_storage_, aim, recipe)
                                : run_passes(double_storage_, aim, recipe);
     note_pass(recipe.degree, recipe.accuracy);
-    const std::optional<PairPrecision> quick = quick_precision();
-    quick_ = quick.has_value();
-    for (int set = 0; set < sum_.layout.sets && job_.degree == 0; ++set) start_guard(set, quick);
+    quick_ = quick_precision().has_value();
+    if (job_.degree == 0) start_guards();
   }
 
   template <class Real>
@@ -195,6 +203,7 @@ class Solver {
   bool quick_ = false;  ///< The guards' first probes are in single precision.
   DirectSum direct_;
   DistantField distant_;
+  SharedProbes shared_probes_;
   std::deque<Guard> guards_;
   PassStorage<float> single_storage_;
   PassStorage<double> double_storage_;

@@ -37,6 +37,15 @@ struct Sum {
     return one;
   }
 
+  /// The same sources, at other targets.
+  [[nodiscard]] Sum at(const SortedPoints& others, double* their_field) const {
+    Sum moved = *this;
+    moved.targets = others;
+    moved.separate = true;
+    moved.field = their_field;
+    return moved;
+  }
+
   [[nodiscard]] PairLoop field_loop() const { return loops->field[layout.order][layout.dipoles ? 1 : 0]; }
 
   /// Roughly, in Laplace pairs with their gradients.

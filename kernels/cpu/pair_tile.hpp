@@ -193,6 +193,17 @@ struct TermLoop {
   const Real (*strengths)[PairTile<Real>::length] = tile.strengths + set * Pair::inputs;
   Real (*field)[PairTile<Real>::length] = tile.field + set * Pair::outputs;
   P sum[targets][Pair::outputs] = {};
+  P own[targets][Pair::inputs] = {};  ///< Or they would be read again after each store to the sources' field.
+
+  FARFIELD_INLINE TermLoop(PairTile<Real>& its_tile, int its_set, int its_first_target)
+      : tile(its_tile), set(its_set), first_target(its_first_target) {
+    FARFIELD_UNROLL
+    for (int t = 0; t < targets && Mutual; ++t) {
+      FARFIELD_UNROLL
+      for (int k = 0; k < Pair::inputs; ++k)
+        own[t][k] = broadcast(tile.target_strengths[set * Pair::inputs + k][first_target + t]);
+    }
+  }
 
   /// `records` are those of these targets and the pack at `first`.
   FARFIELD_INLINE void add(int first, const P* records) {
@@ -215,13 +226,7 @@ struct TermLoop {
         Record::read(records, factors);
       }
       Pair::add(sum[t], d, factors, inverse, given);
-      if constexpr (Mutual) {
-        P own[Pair::inputs];
-        FARFIELD_UNROLL
-        for (int k = 0; k < Pair::inputs; ++k)
-          own[k] = broadcast(tile.target_strengths[set * Pair::inputs + k][target]);
-        Pair::add(back, {-d[0], -d[1], -d[2]}, factors, inverse, own);
-      }
+      if constexpr (Mutual) Pair::add(back, {-d[0], -d[1], -d[2]}, factors, inverse, own[t]);
     }
     FARFIELD_UNROLL
     for (int k = 0; k < Pair::outputs && Mutual; ++k) store(field[k] + first, back[k]);
@@ -229,10 +234,14 @@ struct TermLoop {
 
   FARFIELD_INLINE void finish() {
     FARFIELD_UNROLL
-    for (int t = 0; t < targets; ++t) {
-      FARFIELD_UNROLL
-      for (int k = 0; k < Pair::outputs; ++k)
-        tile.target_field[set * Pair::outputs + k][first_target + t] = sum_lanes<Real>(sum[t][k]);
+    for (int k = 0; k < Pair::outputs; ++k) {
+      Real* totals = tile.target_field[set * Pair::outputs + k] + first_target;
+      if constexpr (targets == 4) {
+        store(totals, sum_lanes_of_four<Real>(sum[0][k], sum[1][k], sum[2][k], sum[3][k]));
+      } else {
+        FARFIELD_UNROLL
+        for (int t = 0; t < targets; ++t) totals[t] = sum_lanes<Real>(sum[t][k]);
+      }
     }
   }
 };

@@ -4,6 +4,7 @@
 // estimate of `1 / sqrt` and the bits of a comparison need an instruction by name.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -96,6 +97,33 @@ FARFIELD_INLINE Real sum_lanes(Vector<Real, Lanes> value) {
     Vector<Real, Lanes / 2> halves[2];
     std::memcpy(halves, &value, sizeof(value));
     return sum_lanes<Real, Lanes / 2>(halves[0] + halves[1]);
+  }
+}
+
+/// Adds neighbouring lanes. In each four lanes of the result, or two, the first half is from `a`.
+template <class V>
+FARFIELD_INLINE V add_neighbours(V a, V b) {
+  constexpr int count = sizeof(V) / sizeof(a[0]);
+  constexpr int group = std::min(count, 4);
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+    constexpr auto from = [](int lane) {
+      return lane / group * group + 2 * lane % group + 2 * (lane % group) / group * count;
+    };
+    return __builtin_shufflevector(a, b, from(Lane)...) + __builtin_shufflevector(a, b, from(Lane) + 1 ...);
+  }(std::make_integer_sequence<int, count>{});
+}
+
+/// Four times `sum_lanes`, in half the steps.
+template <class Real>
+FARFIELD_INLINE Vector<Real, 4> sum_lanes_of_four(Pack<Real> a, Pack<Real> b, Pack<Real> c, Pack<Real> d) {
+  if constexpr (lanes<Real> == 2) {
+    return __builtin_shufflevector(add_neighbours(a, b), add_neighbours(c, d), 0, 1, 2, 3);
+  } else {
+    const Pack<Real> sums = add_neighbours(add_neighbours(a, b), add_neighbours(c, d));
+    Vector<Real, 4> parts[lanes<Real> / 4];
+    std::memcpy(parts, &sums, sizeof(sums));
+    for (int part = 1; part < lanes<Real> / 4; ++part) parts[0] += parts[part];
+    return parts[0];
   }
 }
 

@@ -54,5 +54,18 @@ TEST_CASE("a field of 1e-40 at distant targets is right, and so is that of a sin
   check_screened(problem, 1e-3);
 }
 
+TEST_CASE("potentials that fall by many decades across the targets meet the tolerance") {
+  Problem problem = screened("cube", sized(4000, 500), 40, true);
+  problem.targets = bench::make_points("cube", sized(1000, 200), 2);
+  for (Point& point : *problem.targets) point[0] += 1.2;
+  const Oracle oracle(problem, problem.targets->size());
+  const double tolerance = emulated ? 1e-2 : 1e-5;
+  on_each_device([&](const std::string& device) {
+    const Solution solution = solve(problem, {.tolerance = tolerance, .method = "fmm", .device = device});
+    CHECK(oracle.errors(solution.field).potential <= tolerance);
+    CHECK(solution.stats.passes == 1);
+  });
+}
+
 }  // namespace
 }  // namespace farfield::testing
