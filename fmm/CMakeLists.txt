@@ -37,6 +37,7 @@ endforeach()
 
 add_library(farfield SHARED arguments.cpp c_interface.cpp device_array.cpp forks.cpp gpus.cpp ladder.cpp placement.cpp plan.cpp recipe.cpp refusals.cpp)
 add_library(farfield::farfield ALIAS farfield)
+add_subdirectory(bem)
 add_subdirectory(io)
 add_subdirectory(mesh)
 target_include_directories(farfield PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
@@ -46,4 +47,5 @@ target_compile_definitions(farfield PRIVATE FARFIELD_VERSION="${PROJECT_VERSION}
 target_link_libraries(farfield PRIVATE farfield_internals farfield_operators fmt::fmt-header-only ${CMAKE_DL_LIBS})
 target_link_options(farfield PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 set_property(TARGET farfield APPEND PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-farfield_compile_for_backends(farfield "engine/engine.cpp;engine/pair_loops.cpp" "engine/engine.cu;engine/pair_loops.cu")
+farfield_compile_for_backends(farfield
+  "engine/engine.cpp;engine/pair_loops.cpp;bem/back_end.cpp" "cuda.cu;engine/pair_loops.cu")

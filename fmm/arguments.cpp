@@ -46,7 +46,9 @@ Job checked_job(const Kernel& kernel, const Options& options) {
           method,
           degree,
           leaf_size,
-          static_cast<int>(std::clamp<std::size_t>(options.usual_sets, 1, Layout::most_sets))};
+          static_cast<int>(std::clamp<std::size_t>(options.usual_sets, 1, Layout::most_sets)),
+          static_cast<double>(std::max<std::size_t>(options.usual_sums, 1)),
+          options.normwise};
 }
 
 Size checked_size(std::size_t sources, std::optional<std::size_t> targets) {

@@ -84,12 +84,14 @@ double set_up_cost(const Job& job, int degree, double extent, int levels, const 
   const std::complex<double> top =
       job.kernel.wavenumber * std::min(extent / 7, 8 / job.kernel.wavenumber.imag());
   return (seconds(top) + seconds(top / 2.0) + std::max(levels - 4, 1) * seconds(top / 4.0)) *
-         tuning.pairs_for_second / job.kernel.cost;
+         tuning.pairs_for_second / job.kernel.cost / job.sums;
 }
 
 }  // namespace
 
-bool fits_single(const Job& job, int span) { return span < (job.derivatives() < 2 ? 80 : 40); }
+bool fits_single(const Job& job, int span) {
+  return job.normwise || span < (job.derivatives() < 2 ? 80 : 40);
+}
 
 Recipe recipe_for(const Job& job, const Ranges& ranges) {
   Recipe recipe{job.degree > 0 ? job.degree : degree_for(job.tolerance, job.derivatives()),

@@ -20,11 +20,14 @@ struct Job {
   int order = 0;  ///< The highest quantity.
   double tolerance = 0;
   Method method = Method::automatic;
-  int degree = 0;        ///< Or 0, for the tolerance to decide.
-  int leaf_size = 0;     ///< Likewise.
-  int sets = 1;          ///< In a pass, as the tree is to expect.
+  int degree = 0;     ///< Or 0, for the tolerance to decide.
+  int leaf_size = 0;  ///< Likewise.
+  int sets = 1;       ///< In a pass, as the tree is to expect.
+  double sums = 1;    ///< That share the operators' set-up.
+  bool normwise = false;
   bool dipoles = false;  ///< Known only once the tree is built.
 
+  [[nodiscard]] bool is_guarded() const { return degree == 0 && !normwise; }
   [[nodiscard]] int derivatives() const { return order + (dipoles ? 1 : 0); }
 };
 

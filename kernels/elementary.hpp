@@ -1,4 +1,4 @@
-// Sine, cosine and the exponential over a number type, each a polynomial no longer than its grade needs.
+// Elementary functions over a number type, each a polynomial no longer than its grade needs.
 #pragma once
 
 #include <cmath>
@@ -118,6 +118,12 @@ struct HalvingRatio {
   constexpr double operator()(int n) const { return std::numbers::ln2 / (n + 1); }
 };
 
+/// Of `atanh(u) / u` or, with a `Sign` of -1, `atan(u) / u`, as a series in `u^2`.
+template <int Sign>
+struct ArcRatio {
+  constexpr double operator()(int n) const { return Sign * (2 * n + 1.0) / (2 * n + 3); }
+};
+
 /// `amplitude * exp(i pi half_turns)`.
 template <Accuracy Grade, class T>
 FARFIELD_INLINE Complex<T> turned(T amplitude, T half_turns) {
@@ -139,6 +145,41 @@ FARFIELD_INLINE T two_to_the(T x) {
   const Rounded<T> exponent(x);
   return __builtin_bit_cast(T, __builtin_bit_cast(typename Lanes<T>::Bits, power(exponent.rest)) +
                                    (exponent.whole << Rounded<T>::fraction_bits));
+}
+
+template <class T>
+FARFIELD_INLINE T absolute(T x) {
+  return x < 0 ? -x : x;
+}
+
+/// Of a positive normal number, in double precision.
+template <class T>
+FARFIELD_INLINE T logarithm(T x) {
+  using Bits = typename Lanes<T>::Bits;
+  constexpr auto series = Polynomial<8>::fitted(2, ArcRatio<1>{}, 0, 0.0295);
+  constexpr auto least = __builtin_bit_cast(std::uint64_t, std::numbers::sqrt2 / 2);
+  constexpr auto one = __builtin_bit_cast(std::uint64_t, 1.0);
+  const Bits biased = (__builtin_bit_cast(Bits, x) + (one - least)) >> 52;
+  const T mantissa = __builtin_bit_cast(T, __builtin_bit_cast(Bits, x) - (biased << 52) + one);
+  const T exponent =
+      __builtin_bit_cast(T, biased | __builtin_bit_cast(std::uint64_t, 0x1p52)) - (0x1p52 + 1023);
+  const T u = (mantissa - 1) / (mantissa + 1);
+  return exponent * std::numbers::ln2 + u * series(u * u);
+}
+
+/// `atan2(y, x)` for a `y` that is not negative, in double precision.
+template <class T>
+FARFIELD_INLINE T upper_angle(T y, T x) {
+  constexpr double eighth_slope = std::numbers::sqrt2 - 1;
+  constexpr auto series = Polynomial<12>::fitted(1, ArcRatio<-1>{}, 0, eighth_slope * eighth_slope);
+  const T run = absolute(x);
+  const T low = y < run ? y : run;
+  const T high = y < run ? run : y;
+  const auto steep = low > eighth_slope * high;
+  const T u = (steep ? low - high : low) / ((steep ? low + high : high) + 1e-300);
+  const T octant = u * series(u * u) + (steep ? std::numbers::pi / 4 - T{} : T{});
+  const T quadrant = y > run ? std::numbers::pi / 2 - octant : octant;
+  return x < 0 ? std::numbers::pi - quadrant : quadrant;
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

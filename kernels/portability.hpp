@@ -14,6 +14,7 @@
 #define FARFIELD_INLINE __device__ __forceinline__
 #define FARFIELD_UNROLL _Pragma("unroll")
 #define FARFIELD_ROLLED _Pragma("unroll 1")
+#define FARFIELD_LANES
 #elif defined(FARFIELD_EMULATED_CUDA_BACKEND)
 // Unrolled and instrumented, the GPU's loops would take minutes to compile.
 #define FARFIELD_DEVICE
@@ -21,11 +22,13 @@
 #define FARFIELD_INLINE inline
 #define FARFIELD_UNROLL
 #define FARFIELD_ROLLED
+#define FARFIELD_LANES
 #else
 #define FARFIELD_DEVICE
 #define FARFIELD_ANYWHERE
 #define FARFIELD_INLINE inline __attribute__((always_inline))
 #define FARFIELD_UNROLL _Pragma("GCC unroll 16")
+#define FARFIELD_LANES _Pragma("omp simd")
 #endif
 
 #if defined(__CUDACC__) || defined(FARFIELD_EMULATED_CUDA_BACKEND)

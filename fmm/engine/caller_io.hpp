@@ -155,7 +155,7 @@ class CallerIo {
     for (int quantity = 0; quantity < quantity_count; ++quantity) staging_[1 + quantity].deliver(device_);
   }
 
-  void check_results(const Sum& sum, bool single, double tolerance) {
+  void check_results(const Sum& sum, bool single, const Job& job) {
     device_.wait();
     const int parts = sum.layout.parts;
     for (int set = 0; set < std::ssize(units_); ++set) {
@@ -163,11 +163,11 @@ class CallerIo {
       const ResultSummary& imaginary = summaries_[set * parts + parts - 1];
       if (const int64_t first = std::min(real.first_overflow, imaginary.first_overflow); first != INT64_MAX)
         refuse_overflow(quantity_names[first % 4], place_of(set, static_cast<int>(first / 4)), single);
-      for (int quantity = 0; quantity < quantity_count; ++quantity) {
+      for (int quantity = 0; quantity < quantity_count && !job.normwise; ++quantity) {
         // Subnormal numbers are evenly spaced, so each target may be off by that spacing whatever its size.
         const double spacing = single ? FLT_TRUE_MIN : DBL_TRUE_MIN;
         const double largest = std::max(real.largest[quantity], imaginary.largest[quantity]);
-        const double lost = std::sqrt(sum.targets.members) / tolerance;
+        const double lost = std::sqrt(sum.targets.members) / job.tolerance;
         // A kernel that decays is 0 from the least normal number down.
         const bool decayed =
             sum.wavenumber.imaginary > 0 && largest < 16 * DBL_MIN * sum.sources.members * lost;

@@ -224,7 +224,7 @@ class DeviceEngine final : public Engine {
     sum_log_.start(device_, "output");
     io_.deliver_results();
     sum_log_.finish(device_);
-    io_.check_results(sum_, field[0].single, job_.tolerance);
+    io_.check_results(sum_, field[0].single, job_);
     warm_layout_ = sum_.layout;
     evaluated_ = true;
   }

@@ -36,7 +36,7 @@ class Solver {
   /// Repeats the passes until the guard is content. A direct sum takes their place where it is then cheaper,
   /// or even the highest degree misses the tolerance.
   void finish() {
-    if (geometry_.tree == nullptr || job_.degree > 0) return;
+    if (geometry_.tree == nullptr || !job_.is_guarded()) return;
     for (Job aim = job_;; start_multipoles(aim)) {
       log_.start(device_, "guard");
       double worst = 0;
@@ -147,7 +147,7 @@ class Solver {
                                : run_passes(double_storage_, aim, recipe);
     note_pass(recipe.degree, recipe.accuracy);
     quick_ = quick_precision().has_value();
-    if (job_.degree == 0) start_guards();
+    if (job_.is_guarded()) start_guards();
   }
 
   template <class Real>

@@ -78,14 +78,14 @@ def test_the_archive_is_small_and_its_programs_find_its_own_library(archive, bun
 
 
 def test_the_packed_cuda_files_have_all_that_they_include(bundle):
-    if "engine.cu" not in (BUILD / "compile_commands.json").read_text():
+    if "cuda.cu" not in (BUILD / "compile_commands.json").read_text():
         pytest.skip("needs a build with CUDA")
     source = bundle / "source"
     named = re.findall(r"[\w/.-]+\.(?:o|cu)\b", (source / "settings.cmake").read_text())
-    assert "fmm/engine/engine.cu" in named
+    assert "fmm/cuda.cu" in named
     assert [name for name in named if not (source / name).exists()] == []
     flags = ["-std=c++20", "-M", "-DFARFIELD_BACKEND=cuda_gpu", "-I.", "-Ifmm/include"]
-    assert "kernels/cuda/pairs.cuh" in run("nvcc", *flags, "fmm/engine/engine.cu", cwd=source)
+    assert "kernels/cuda/pairs.cuh" in run("nvcc", *flags, "fmm/cuda.cu", cwd=source)
 
 
 def test_a_rehearsal_passes_every_step_that_a_cpu_can(bundle):

@@ -1,6 +1,7 @@
 // The whole public interface.
 #pragma once
 
+#include "farfield/bem.hpp"
 #include "farfield/device_array.hpp"
 #include "farfield/devices.hpp"
 #include "farfield/mesh.hpp"

@@ -49,6 +49,11 @@ struct Options {
   void* stream = nullptr;
   /// How many sets of strengths a sum will usually have. Any number works, but the tree suits this one.
   std::size_t usual_sets = 1;
+  /// How many sums the plan will do. The automatic method spreads the cost of its set-up over them.
+  std::size_t usual_sums = 1;
+  /// For iterative solvers. The sum is then one linear map, whose error is about `tolerance` times the norm
+  /// of its matrix times that of the strengths. No result is checked or repeated.
+  bool normwise = false;
 };
 
 struct Phase {

@@ -1,0 +1,194 @@
+#include "fmm/bem/pass.hpp"
+
+#include <future>
+
+#include "fmm/bem/sparse_rows.hpp"
+
+namespace farfield::bem {
+namespace {
+
+/// From densities to the charges (0) or dipoles (1) of the Gauss points.
+Sparse spreading(const Layers& layers, const Sources& sources, int kind) {
+  const Surface& surface = *layers.surface;
+  const int width = kind == 0 ? 1 : 3;
+  SparseRows rows(width * sources.begin.back(), surface.size());
+  for (int triangle = 0; triangle < surface.size(); ++triangle) {
+    const Column& column = layers.columns[triangle];
+    for (int source = sources.begin[triangle]; source < sources.begin[triangle + 1]; ++source) {
+      for (int axis = 0; axis < width; ++axis) {
+        rows.add(triangle,
+                 sources.weights[source] *
+                     (kind == 0 ? column.charge : column.dipole * surface.panels[triangle].normal[axis]));
+        rows.end_row();
+      }
+    }
+  }
+  return rows.matrix();
+}
+
+/// From the potential (0) or the gradient (1) at some rows to those rows.
+Sparse gathering(const Layers& layers, const std::vector<int>& some, int kind) {
+  const int width = kind == 0 ? 1 : 3;
+  SparseRows rows(static_cast<int>(layers.rows.size()), width * static_cast<int>(some.size()));
+  for (int target = 0; target < std::ssize(some); ++target) {
+    const Row& row = layers.rows[some[target]];
+    for (int axis = 0; axis < width; ++axis)
+      rows.add(width * target + axis, kind == 0 ? row.value : row.slope * row.direction[axis]);
+    rows.end_row(some[target]);
+  }
+  return rows.matrix();
+}
+
+Plan plan_between(const Kernel& kernel, const farfield::Options& options, const Sources& sources,
+                  const std::vector<Point>& targets) {
+  Plan plan(kernel, options);
+  plan.set_points(sources.points, targets == sources.points ? std::nullopt : std::optional<Numbers>(targets));
+  return plan;
+}
+
+Sparse near_corrections(const Machine& machine, const PassJob& job, const Sources& sources,
+                        std::vector<Phase>& seconds) {
+  Stopwatch watch;
+  const RowSet& rows = job.rows;
+  Pattern pattern{rows.tree->padded_order(), std::vector<std::vector<int>>(rows.tree->bands())};
+  for (int& row : pattern.row_of) row = row < 0 ? row : rows.rows[row];
+  machine.for_each(pattern.columns.size(), 16,
+                   [&](int band) { pattern.columns[band] = job.quadrature.near_triangles(rows, band); });
+  watch.book(seconds, "search");
+
+  Sparse form;
+  form.rows = static_cast<int>(job.layers.rows.size());
+  form.columns = job.layers.surface->size();
+  form.complex = job.kinds.complex;
+  form.single = job.sum_tolerance >= 5e-7;
+  Integrand integrand = job.layers.integrand(job.integral_tolerance, job.kinds.slopes);
+  integrand.subtracted = sources.view();
+  const Sparse matrix = fill_bands(machine, form, pattern, [&](int band, BandValues* entries) {
+    const std::vector<int> some = rows.band(band);
+    double sums[band_height] = {};
+    machine.loops.integrate(integrand, job.layers.band_of(some), pattern.columns[band], entries,
+                            job.static_slopes != nullptr ? sums : nullptr);
+    for (std::size_t lane = 0; lane < some.size() && job.static_slopes != nullptr; ++lane)
+      (*job.static_slopes)[some[lane]] = sums[lane];
+  });
+  Sparse uploaded = machine.upload(matrix);
+  watch.book(seconds, "corrections");
+  return uploaded;
+}
+
+/// The multipole sum's part of them.
+void add_static_slopes(const Machine& machine, const PassJob& job, const Sources& sources,
+                       const std::vector<Point>& targets) {
+  const Surface& surface = *job.layers.surface;
+  std::vector<Point> dipoles(sources.points.size());
+  for (int triangle = 0; triangle < surface.size(); ++triangle) {
+    for (int source = sources.begin[triangle]; source < sources.begin[triangle + 1]; ++source)
+      dipoles[source] = sources.weights[source] * surface.panels[triangle].normal;
+  }
+  const std::vector<double> gradient =
+      plan_between(Laplace{}, machine.plan_options(job.sum_tolerance, true, job.use), sources, targets)
+          .evaluate_as<double>({{}, dipoles})
+          .gradient;
+  for (std::size_t target = 0; target < targets.size(); ++target) {
+    const int row = job.rows.rows[target];
+    const double* own = &gradient[3 * target];
+    (*job.static_slopes)[row] += dot({own[0], own[1], own[2]}, job.layers.rows[row].direction);
+  }
+}
+
+Numbers sum_array(const Machine& machine, Array<double>& array, std::size_t length, Batch batch) {
+  if (array.size < batch.doubles(length)) array = machine.allocate<double>(batch.doubles(length));
+  Numbers numbers;
+  numbers.data = array.data();
+  numbers.size = length * batch.sets;
+  numbers.complex = batch.parts == 2;
+  return numbers;
+}
+
+}  // namespace
+
+Pass make_pass(const Machine& machine, const PassJob& job, std::vector<Phase>& seconds) {
+  Stopwatch watch;
+  const Layers& layers = job.layers;
+  const double entry_bytes = (job.kinds.complex ? 2 : 1) * (job.sum_tolerance >= 5e-7 ? 4 : 8) + 1;
+  check_room(
+      machine.place,
+      entry_bytes * job.quadrature.likely_corrections(machine, job.rows) +
+          300 * job.quadrature.source_count(),
+      machine.options.quadrature > 0 ? "with this quadrature and tolerance, the operator" : "the operator");
+  const Sources sources = job.quadrature.sources(machine);
+  std::vector<Point> targets;
+  targets.reserve(job.rows.rows.size());
+  for (const int row : job.rows.rows) targets.push_back(layers.rows[row].point);
+  const Complex k = layers.surface->wavenumber;
+  const Kernel kernel = k.real() != 0 ? Kernel{Helmholtz{k}} : Yukawa{k.imag()};
+  const farfield::Options options = machine.plan_options(job.sum_tolerance, job.kinds.slopes, job.use);
+
+  // A GPU builds its tree while the host integrates. Only the calling thread may ask whether to stop.
+  const std::thread::id caller = std::this_thread::get_id();
+  const auto building = std::make_shared<std::atomic<bool>>(machine.place.gpu >= 0);
+  std::future<Plan> plan = std::async(*building ? std::launch::async : std::launch::deferred, [&] {
+    farfield::Options own = options;
+    if (own.stop_requested && std::this_thread::get_id() != caller)
+      own.stop_requested = [building, asked = options.stop_requested] { return !*building && asked(); };
+    Plan made = plan_between(kernel, own, sources, targets);
+    *building = false;
+    return made;
+  });
+  if (machine.place.gpu < 0) plan.wait();  // It may refuse.
+  watch.book(seconds, "tree");
+  const Sparse corrections = near_corrections(machine, job, sources, seconds);
+
+  watch = {};
+  Pass pass{plan.get()};
+  pass.corrections = corrections;
+  if (job.kinds.charges) pass.to_strengths[0] = machine.upload(spreading(layers, sources, 0));
+  if (job.kinds.dipoles) pass.to_strengths[1] = machine.upload(spreading(layers, sources, 1));
+  if (job.kinds.values) pass.from_field[0] = machine.upload(gathering(layers, job.rows.rows, 0));
+  if (job.kinds.slopes) pass.from_field[1] = machine.upload(gathering(layers, job.rows.rows, 1));
+  watch.book(seconds, "tree");
+  if (job.static_slopes != nullptr) add_static_slopes(machine, job, sources, targets);
+  watch.book(seconds, "corrections");
+  return pass;
+}
+
+void Pass::add(const Machine& machine, const double* x, double* y, Batch batch, double gain,
+               SumArrays& arrays, std::vector<Phase>& seconds) {
+  Stopwatch watch;
+  Algebra& algebra = *machine.algebra;
+  Numbers strengths[2];
+  FieldNumbers field;
+  for (int kind = 0; kind < 2; ++kind) {
+    const std::size_t width = kind == 0 ? 1 : 3;
+    if (kind == 0 || plan.options().gradient)
+      field[kind] = sum_array(machine, arrays.field[kind], width * plan.target_count(), batch);
+    if (to_strengths[kind].empty()) continue;
+    strengths[kind] = sum_array(machine, arrays.strengths[kind], width * plan.source_count(), batch);
+    algebra.multiply(to_strengths[kind], x, arrays.strengths[kind].data(), batch, 1, false);
+  }
+  algebra.wait();
+  plan.evaluate_into({strengths[0], strengths[1], static_cast<std::size_t>(batch.sets)}, field);
+  for (int kind = 0; kind < 2; ++kind)
+    algebra.multiply(from_field[kind], arrays.field[kind].data(), y, batch, gain, true);
+  watch.book(seconds, "sum");
+  algebra.multiply(corrections, x, y, batch, gain, true);
+  algebra.wait();
+  watch.book(seconds, "near");
+}
+
+Pass Pass::adjoint(const Machine& machine) const {
+  const auto transposed = [&](const Sparse& matrix) {
+    return machine.upload(adjoint_of(machine.download(matrix)));
+  };
+  return {plan.adjoint(!to_strengths[1].empty()),
+          {transposed(from_field[0]), transposed(from_field[1])},
+          {transposed(to_strengths[0]), transposed(to_strengths[1])},
+          transposed(corrections)};
+}
+
+std::size_t Pass::bytes() const {
+  return plan.stats().bytes + to_strengths[0].bytes() + to_strengths[1].bytes() + from_field[0].bytes() +
+         from_field[1].bytes() + corrections.bytes();
+}
+
+}  // namespace farfield::bem

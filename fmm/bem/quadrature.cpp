@@ -1,0 +1,216 @@
+#include "fmm/bem/quadrature.hpp"
+
+#include <numbers>
+#include <numeric>
+
+#include "fmm/arguments.hpp"
+#include "kernels/arithmetic.hpp"
+
+namespace farfield::bem {
+
+double knob(const char* name, double usual) {
+  const char* v = getenv(name);
+  return v ? atof(v) : usual;
+}
+
+std::vector<int> RowSet::band(int index) const {
+  std::vector<int> some;
+  some.reserve(band_height);
+  for (const int member : tree->members(index)) some.push_back(rows[member]);
+  return some;
+}
+
+Quadrature::Quadrature(const Layers& layers, Layers::Kinds kinds, const Allowance& allowance, int plainest,
+                       bool forced)
+    : layers_(&layers),
+      surface_(layers.surface.get()),
+      allowance_(allowance),
+      plainest_(plainest),
+      kinds_(kinds) {
+  const std::vector<TriangleRule>& rules = triangle_rules();
+  const Complex k = surface_->wavenumber;
+  radians_ = std::abs(k);
+  for (int index = plainest; index < (forced ? plainest + 1 : std::ssize(rules)); ++index)
+    widest_.push_back(rules[index].most_radians(knob("FW", 0.5) * allowance.waves) / radians_);
+  // Where the kernel decays within a few triangles, exact integrals cost less than more points.
+  resolved_radius_ = std::min(widest_.back(), std::max(widest_[0], 1.5 / k.imag()));
+  decayed_distance_ = std::log(10 / allowance.waves) / k.imag();
+
+  const int n = order_ = rules[plainest].order;
+  const double miss = rules[plainest].miss * std::pow(knob("FG", 1.3), n);
+  // Each derivative of the kernel multiplies its `n`-th term by about `n`, and shortens the sum's tail.
+  if (allowance.pointwise) {
+    const int derivatives = (kinds.slopes ? 1 : 0) + (kinds.dipoles ? 1 : 0);
+    single_ = knob("FP", 1) * miss *
+              (derivatives == 0   ? 1
+               : derivatives == 1 ? n
+                                  : n * n / 2.0) /
+              allowance.single;
+    return;
+  }
+  if (kinds.values && kinds.charges)
+    single_ = knob("FV", 1) * miss / (4 * (n - 1) * surface_->single_norm * allowance.single);
+  if (kinds.values && kinds.dipoles) double_ = knob("FK", 1) * miss / allowance.tilted;
+  if (kinds.slopes && kinds.charges) adjoint_ = knob("FK", 1) * miss / allowance.tilted;
+  if (kinds.slopes && kinds.dipoles)
+    hypersingular_ = knob("FH", 1) * miss * (n + 2) / 8 / allowance.hypersingular;
+}
+
+Quadrature Quadrature::cheapest(const Machine& machine, const Layers& layers, Layers::Kinds kinds,
+                                const Allowance& allowance, const RowSet& rows, int products) {
+  const std::vector<TriangleRule>& rules = triangle_rules();
+  if (const int forced = machine.options.quadrature; forced > 0)
+    return {layers, kinds, allowance,
+            static_cast<int>(std::ranges::find(rules, forced, &TriangleRule::size) - rules.begin()), true};
+  // A source costs a product about as much as 10 corrections take to build, or 80 to store and apply.
+  const double for_source = std::min(knob("FS", 10.0) * products, knob("FM", 80.0));
+  std::optional<Quadrature> best;
+  double least = HUGE_VAL;
+  for (int plainest = 4; plainest >= 0; --plainest) {
+    const Quadrature candidate(layers, kinds, allowance, plainest, false);
+    const double cost = for_source * candidate.source_count() + candidate.likely_corrections(machine, rows);
+    if (cost > 1.5 * least) break;
+    if (cost > least) continue;
+    best = candidate;
+    least = cost;
+  }
+  return best.value();
+}
+
+Quadrature Quadrature::for_far_field(const Layers& layers, double tolerance) {
+  Quadrature quadrature(layers, {}, Allowance::of(tolerance), 0, false);
+  quadrature.resolved_radius_ = quadrature.widest_.back();
+  if (layers.surface->tree.whole().widest > quadrature.resolved_radius_)
+    refuse("a triangle is too many wavelengths wide for its far field");
+  return quadrature;
+}
+
+const TriangleRule& Quadrature::rule_for(const Panel& panel) const {
+  int finer = 0;
+  while (panel.radius <= resolved_radius_ && panel.radius > widest_[finer]) ++finer;
+  return triangle_rules()[plainest_ + finer];
+}
+
+double Quadrature::source_count() const {
+  if (surface_->tree.whole().widest <= widest_[0])
+    return 1.0 * surface_->size() * triangle_rules()[plainest_].size();
+  double count = 0;
+  for (const Panel& panel : surface_->panels) count += rule_for(panel).size();
+  return count;
+}
+
+Sources Quadrature::sources(const Machine& machine) const {
+  const std::vector<Panel>& panels = surface_->panels;
+  Sources sources{{0}, {}, {}};
+  if (const double count = source_count(); count > max_points / 4.0)
+    refuse("the mesh needs {} Gauss points; the limit is {}", count, max_points / 4);
+  for (const Panel& panel : panels) sources.begin.push_back(sources.begin.back() + rule_for(panel).size());
+  sources.points.resize(sources.begin.back());
+  sources.weights.resize(sources.begin.back());
+  machine.for_each(panels.size(), 4096, [&](int triangle) {
+    int place = sources.begin[triangle];
+    for (const TriangleRule::Node& node : rule_for(panels[triangle]).nodes) {
+      sources.points[place] = TriangleRule::point(panels[triangle], node);
+      sources.weights[place++] = node.weight * panels[triangle].area;
+    }
+  });
+  return sources;
+}
+
+bool Quadrature::is_near(const Cluster& rows, const Cluster& triangles, double distance) const {
+  const double radius = triangles.widest;
+  if (distance < 1.5 * radius) return true;
+  if (distance - radius > decayed_distance_ && !allowance_.pointwise) return false;
+  if (radius > resolved_radius_) return true;
+  // The terms after the first make up for a part of the radius.
+  const double ratio = radius / (distance - 0.3 * radius);
+  const double waves = 1 + 0.5 * radians_ * distance;
+  double error = allowance_.pointwise ? single_ : single_ * distance + hypersingular_ * ratio * waves * waves;
+  const double power = host::integer_power(ratio, order_);
+  if (error * power > 1) return true;
+  if ((error + (double_ + adjoint_) * waves) * power <= 1) return false;
+  const double turn = turn_between(rows.direction, triangles.direction);
+  const Point apart = rows.centre - triangles.centre;
+  const double height =
+      std::fabs(dot(apart, triangles.direction)) + triangles.thickness + rows.thickness + turn * rows.radius;
+  const double tilt = height / distance + triangles.spread;
+  error += (double_ * std::min(tilt, 1.0) +
+            adjoint_ * std::min(tilt + turn + rows.spread + triangles.spread, 1.0)) *
+           waves;
+  return error * power > 1;
+}
+
+std::vector<int> Quadrature::near_triangles(const RowSet& rows, int band) const {
+  const Cluster& own = rows.tree->band(band);
+  const Band points = layers_->band_of(rows.band(band));
+  const auto distance_to = [&](const Point& centre) {
+    double least = HUGE_VAL;
+    for (int lane = 0; lane < band_height; ++lane) {
+      const Point apart = Point{points.point[0][lane], points.point[1][lane], points.point[2][lane]} - centre;
+      least = std::min(least, dot(apart, apart));
+    }
+    return std::sqrt(least);
+  };
+  std::vector<int> near;
+  surface_->tree.search(
+      [&](const Cluster& triangles) {
+        return is_near(own, triangles, distance_to(triangles.centre) - triangles.radius);
+      },
+      [&](int triangle) {
+        const Column& column = layers_->columns[triangle];
+        if (column.charge == 0.0 && column.dipole == 0.0) return;
+        const Cluster one = surface_->cluster_of(triangle);
+        if (is_near(own, one, distance_to(one.centre))) near.push_back(triangle);
+      });
+  near.shrink_to_fit();
+  return near;
+}
+
+double Quadrature::likely_corrections(const Machine& machine, const RowSet& rows) const {
+  const int bands = rows.tree->bands();
+  std::vector<double> counts(std::min(bands, 16 + std::min(bands / 64, 112)));
+  const auto samples = static_cast<int>(counts.size());
+  machine.for_each(samples, 4, [&](int sample) {
+    counts[sample] =
+        static_cast<double>(near_triangles(rows, host::sample_index(bands, sample, samples)).size());
+  });
+  return std::accumulate(counts.begin(), counts.end(), 0.0) / samples * bands * band_height;
+}
+
+std::vector<double> Quadrature::needed_precision(const Machine& machine, const RowSet& rows) const {
+  std::vector<double> needed(rows.rows.size());
+  // A term's size over its layer's allowance, for each power of `1 / r`.
+  const double first = kinds_.values && kinds_.charges ? 1 / (surface_->single_norm * allowance_.single) : 0;
+  const double second =
+      (kinds_.values && kinds_.dipoles) || (kinds_.slopes && kinds_.charges) ? 2 / allowance_.tilted : 0;
+  const double third = kinds_.slopes && kinds_.dipoles ? 2 / allowance_.hypersingular : 0;
+  machine.for_each(rows.tree->bands(), 64, [&](int band) {
+    const Cluster& own = rows.tree->band(band);
+    const std::span<const int> members = rows.tree->members(band);
+    double worst[band_height] = {};
+    surface_->tree.search(
+        [&](const Cluster& triangles) {
+          const double reach = own.radius + triangles.radius + triangles.widest;
+          return dot(own.centre - triangles.centre, own.centre - triangles.centre) < reach * reach;
+        },
+        [&](int triangle) {
+          const Panel& panel = surface_->panels[triangle];
+          for (std::size_t lane = 0; lane < members.size(); ++lane) {
+            const Point& point = layers_->rows[rows.rows[members[lane]]].point;
+            if (dot(point - panel.centroid, point - panel.centroid) > panel.radius * panel.radius) continue;
+            for (const TriangleRule::Node& node : rule_for(panel).nodes) {
+              const Point source = TriangleRule::point(panel, node);
+              if (source == point) continue;
+              const double inverse = 1 / std::max(length(point - source), 1e-50);
+              const double size =
+                  inverse * (first + inverse * (second + inverse * third * std::sqrt(panel.area)));
+              worst[lane] = std::max(worst[lane], node.weight * panel.area * size / (4 * std::numbers::pi));
+            }
+          }
+        });
+    for (std::size_t lane = 0; lane < members.size(); ++lane) needed[members[lane]] = 1 / worst[lane];
+  });
+  return needed;
+}
+
+}  // namespace farfield::bem

@@ -1,0 +1,39 @@
+// Solves a square matrix of layers to the user's tolerance, and picks every inner one.
+#pragma once
+
+#include "fmm/bem/gmres.hpp"
+#include "fmm/bem/layer_matrix.hpp"
+
+namespace farfield::bem {
+
+struct System {
+  /// With its diagonal, and scaled so that its norm is near 1.
+  Layers layers;
+  /// Some unknowns are fluxes, which only the single layer decides.
+  bool first_kind = false;
+  /// Each of those is wanted, and not only their integrals. The single layer's errors then grow as the
+  /// triangles shrink.
+  bool each_flux = false;
+  /// How much the system is known to magnify errors.
+  double gain = 1;
+  /// For each triangle, the region in which the unknown is decided only up to a constant, or -1. It may be
+  /// empty.
+  std::vector<int> floating = {};
+  int sides = 1;
+  bool complex = false;  ///< A right-hand side is.
+  /// Gives right-hand side `index`. The first call for each allowance has index 0.
+  std::function<std::vector<Complex>(int index, const Allowance&)> right_side = {};
+};
+
+struct Solved {
+  std::vector<std::vector<Complex>> unknowns;
+  std::vector<Convergence> progress;
+  Stats stats;
+};
+
+Solved solve_system(const Machine& machine, const System& system);
+
+/// Roughly what a solve holds at its peak.
+double bytes_for_solve(std::size_t triangles, std::size_t sides, bool complex, double tolerance);
+
+}  // namespace farfield::bem

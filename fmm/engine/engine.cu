@@ -1,2 +1,0 @@
-// The engine, for nvcc.
-#include "fmm/engine/engine.cpp"  // NOLINT(bugprone-suspicious-include)
