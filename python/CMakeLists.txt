@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
-  binding/arrays.cpp binding/interpreter.cpp binding/module.cpp binding/plan.cpp)
+  binding/arrays.cpp binding/interpreter.cpp binding/mesh.cpp binding/module.cpp binding/plan.cpp)
 target_link_libraries(_core PRIVATE farfield::farfield)
 target_compile_options(nanobind-static PRIVATE -w -fno-sanitize=all)
 

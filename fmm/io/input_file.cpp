@@ -9,7 +9,6 @@ namespace farfield::io {
 namespace {
 
 constexpr std::size_t block_bytes = 1 << 20;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 [[noreturn]] void refuse_unreadable() { refuse("cannot be read: " + std::generic_category().message(errno)); }
 
@@ -44,7 +43,19 @@ std::string_view InputFile::text() {
   for (std::size_t at = all.find('\r'); at != std::string_view::npos; at = all.find('\r', at + 1)) {
     if (contents_[at + 1] != '\n') contents_[at] = '\n';
   }
-  return all.substr(all.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  return without_byte_order_mark(all);
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+void check_is_plain(std::string_view start) {
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    refuse("is UTF-16 text; save it as UTF-8");
+  }
+  if (start.starts_with("\x1F\x8B")) refuse("is compressed with gzip; unpack it, or pipe it in with zcat");
 }
 
 }  // namespace farfield::io

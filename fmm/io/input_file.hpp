@@ -35,4 +35,9 @@ class InputFile {
   std::size_t expected_bytes_ = 0;  ///< 0 for a pipe.
 };
 
+std::string_view without_byte_order_mark(std::string_view text);
+
+/// Refuses a file that starts as UTF-16 or gzip does.
+void check_is_plain(std::string_view start);
+
 }  // namespace farfield::io

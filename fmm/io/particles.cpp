@@ -13,10 +13,7 @@ namespace io {
 namespace {
 
 void check_is_text(std::string_view start) {
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-    refuse("is UTF-16 text; save it as UTF-8");
-  }
-  if (start.starts_with("\x1F\x8B")) refuse("is compressed with gzip; unpack it, or pipe it in with zcat");
+  check_is_plain(start);
   if (start.starts_with("PK\x03\x04")) {
     refuse("is a zip archive, as .npz and .xlsx files are; save one array as NPY, or the sheet as CSV");
   }

@@ -1,9 +1,28 @@
 #include "fmm/io/text.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 namespace farfield::io {
+namespace {
+
+/// The bytes of the character beyond ASCII that starts the text, if it is UTF-8 that XML allows; else 0.
+std::size_t wide_character_size(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const auto size = static_cast<std::size_t>(std::countl_one(lead));
+  if (size < 2 || size > 4 || size > text.size()) return 0;
+  unsigned code = lead & (0x7FU >> size);
+  for (const char c : text.substr(1, size - 1)) {
+    if ((c & 0xC0) != 0x80) return 0;
+    code = code << 6 | (c & 0x3F);
+  }
+  const unsigned least = size == 2 ? 0x80 : size == 3 ? 0x800 : 0x10000;
+  const bool reserved = (code >= 0xD800 && code < 0xE000) || code == 0xFFFE || code == 0xFFFF;
+  return code >= least && code <= 0x10FFFF && !reserved ? size : 0;
+}
+
+}  // namespace
 
 std::optional<Line> Lines::next() {
   if (rest_.empty()) return {};
@@ -75,6 +94,23 @@ std::string excerpt(std::string_view text) {
     shown += c == '\t' ? ' ' : static_cast<unsigned char>(c) < ' ' ? '?' : c;
   }
   return shown + (size < text.size() ? "...\"" : "\"");
+}
+
+std::string printable_name(std::string_view name) {
+  std::string printable;
+  while (!name.empty()) {
+    const auto byte = static_cast<unsigned char>(name[0]);
+    const std::size_t size = wide_character_size(name);
+    if (size > 0) {
+      printable += name.substr(0, size);
+    } else if (byte < 0x80) {
+      printable += byte < ' ' ? ' ' : name[0];
+    } else {
+      printable += {static_cast<char>(0xC0 | byte >> 6), static_cast<char>(0x80 | (byte & 0x3F))};
+    }
+    name.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return printable;
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

@@ -54,10 +54,14 @@ bool holds_nothing(std::string_view text);
 /// A piece of a file, in quotes, made short and printable for a message.
 std::string excerpt(std::string_view text);
 
+/// A name as printable UTF-8. A byte that is not UTF-8 is taken as Latin-1, and a control character as a
+/// space.
+std::string printable_name(std::string_view name);
+
 /// "1 column", "4 columns".
 std::string count_of(std::size_t count, std::string_view noun);
 
-/// Throws `std::invalid_argument`. `read_particles` puts the file's name in front.
+/// Throws `std::invalid_argument`. The reader's caller puts the file's name in front.
 [[noreturn]] void refuse(const std::string& problem);
 [[noreturn]] void refuse(const Line& line, const std::string& problem);
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include "fmm/mesh/repair.hpp"
 
@@ -70,32 +71,39 @@ Edges clean(Draft& draft) {
   return edges;
 }
 
-/// The groups over the repaired triangles. A triangle joins the groups of its dropped duplicates.
-std::vector<Group> carry_groups(const std::vector<Group>& given, std::size_t given_triangles,
-                                const Draft& draft) {
-  if (given.empty()) return {};
-  std::vector<int> now(given_triangles, -1);
-  for (int t = draft.size() - 1; t >= 0; --t) now[draft.origins[t]] = t;
-  for (std::size_t i = draft.copies.size(); i-- > 0;) {
-    if (const auto [dropped, kept] = draft.copies[i]; now[dropped] < 0) now[dropped] = now[kept];
-  }
+/// One group for each name, with each of its triangles once and in order.
+std::vector<Group> united(const std::vector<Group>& given) {
   std::vector<Group> groups;
   std::map<std::string_view, std::size_t> by_name;
   for (const Group& group : given) {
     const auto [entry, is_new] = by_name.emplace(group.name, groups.size());
     if (is_new) groups.push_back({group.name, {}});
-    for (const int origin : group.triangles) {
-      const int first = now[origin];
-      for (int t = first; t >= 0 && t < draft.size() && draft.origins[t] == draft.origins[first]; ++t) {
-        groups[entry->second].triangles.push_back(t);
-      }
-    }
+    std::vector<int>& triangles = groups[entry->second].triangles;
+    triangles.insert(triangles.end(), group.triangles.begin(), group.triangles.end());
   }
   for (auto& [name, triangles] : groups) {
     if (!std::is_sorted(triangles.begin(), triangles.end())) std::sort(triangles.begin(), triangles.end());
     triangles.erase(std::unique(triangles.begin(), triangles.end()), triangles.end());
   }
   return groups;
+}
+
+/// Moves the groups to the repaired triangles. A triangle joins the groups of its dropped duplicates.
+void renumber_groups(std::vector<Group>& groups, std::size_t given_triangles, const Draft& draft) {
+  if (groups.empty()) return;
+  std::vector<int> now(given_triangles, -1);
+  for (int t = draft.size() - 1; t >= 0; --t) now[draft.origins[t]] = t;
+  for (std::size_t i = draft.copies.size(); i-- > 0;) {
+    if (const auto [dropped, kept] = draft.copies[i]; now[dropped] < 0) now[dropped] = now[kept];
+  }
+  for (Group& group : groups) {
+    for (const int origin : std::exchange(group.triangles, {})) {
+      const int first = now[origin];
+      for (int t = first; t >= 0 && t < draft.size() && draft.origins[t] == draft.origins[first]; ++t) {
+        group.triangles.push_back(t);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -112,7 +120,6 @@ struct Mesh::State {
   std::string opening;
 };
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): all three are given up by the caller alike.
 Mesh::Mesh(std::vector<Point> vertices, std::vector<Triangle> triangles, std::vector<Group> groups) {
   using namespace meshing;
   const std::size_t given = triangles.size();
@@ -128,7 +135,8 @@ Mesh::Mesh(std::vector<Point> vertices, std::vector<Triangle> triangles, std::ve
   const auto state = std::make_shared<State>();
   state->report = measure(draft, edges, pieces);
   state->opening = describe_opening(draft, edges, pieces);
-  state->groups = carry_groups(groups, given, draft);
+  renumber_groups(groups, given, draft);
+  state->groups = united(groups);
   state->centroids.reserve(draft.size());
   state->normals.reserve(draft.size());
   state->areas.reserve(draft.size());
@@ -167,15 +175,19 @@ void Mesh::require_closed(std::string_view what_needs_it) const {
   throw std::invalid_argument(std::string(what_needs_it) + " needs a closed surface, but " + opening());
 }
 
-Mesh Mesh::named(std::string name) const {
-  Group all{std::move(name), std::vector<int>(size())};
-  std::iota(all.triangles.begin(), all.triangles.end(), 0);
-  meshing::check_group(all, size());
+Mesh Mesh::grouped(const std::vector<Group>& groups) const {
+  for (const Group& group : groups) meshing::check_group(group, size());
   const auto state = std::make_shared<State>(*state_);
-  state->groups = {std::move(all)};
+  state->groups = meshing::united(groups);
   Mesh copy = *this;
   copy.state_ = state;
   return copy;
+}
+
+Mesh Mesh::named(std::string name) const {
+  Group all{std::move(name), std::vector<int>(size())};
+  std::iota(all.triangles.begin(), all.triangles.end(), 0);
+  return grouped({std::move(all)});
 }
 
 }  // namespace farfield

@@ -6,6 +6,7 @@
 #include "arrays.hpp"
 #include "farfield/farfield.hpp"
 #include "interpreter.hpp"
+#include "mesh.hpp"
 #include "plan.hpp"
 
 namespace farfield::python {
@@ -51,6 +52,7 @@ void bind_module(nb::module_& module) {
   nb::set_leak_warnings(false);
   translate_exceptions();
   bind_arrays(module);
+  bind_mesh(module);
   bind_plan(module);
   module.def("read_particles", &read_file, "path"_a, "threads"_a);
   module.def("write_results", &write_file, "path"_a, "field"_a, "threads"_a);

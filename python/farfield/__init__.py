@@ -6,11 +6,12 @@
 Field(potential=float64[3], gradient=float64[3, 3])
 """
 
-from farfield import _core, fmm3d
+from farfield import _core, fmm3d, shapes
 from farfield._devices import Device, describe_devices, devices, instruction_sets, why_no_gpu
 from farfield._field import Field
-from farfield._files import Particles, read_particles, write_results
+from farfield._files import Particles, read_mesh, read_particles, write_results, write_vtu
 from farfield._kernels import Helmholtz, Kernel, Laplace, Yukawa
+from farfield._mesh import Mesh, Piece, join
 from farfield._plan import Plan, evaluate
 
 __version__ = _core.version()
@@ -21,7 +22,9 @@ __all__ = [
     "Helmholtz",
     "Kernel",
     "Laplace",
+    "Mesh",
     "Particles",
+    "Piece",
     "Plan",
     "Yukawa",
     "describe_devices",
@@ -29,7 +32,11 @@ __all__ = [
     "evaluate",
     "fmm3d",
     "instruction_sets",
+    "join",
+    "read_mesh",
     "read_particles",
+    "shapes",
     "why_no_gpu",
     "write_results",
+    "write_vtu",
 ]

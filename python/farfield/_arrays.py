@@ -63,6 +63,13 @@ class Array:
         self.complex = typestr[0] == "c"
 
 
+def on_host(name: str, value: Any) -> NDArray[Any]:
+    data = Array(name, value).data
+    if not isinstance(data, np.ndarray):
+        raise TypeError(f"{name} must be on the host")
+    return data
+
+
 def positions(name: str, value: AnyArray) -> Array:
     array = Array(name, value)
     if array.shape == (0,):

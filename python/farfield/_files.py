@@ -1,15 +1,16 @@
-"""Particles from a file, and results to one."""
+"""Particles and meshes from a file, and results to one."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from farfield import _arguments, _core
-from farfield._arrays import Array, describe
+from farfield._arrays import describe, on_host
 from farfield._field import Field
+from farfield._mesh import Mesh, checked_name, core_of
 
 
 @dataclass(eq=False, repr=False)
@@ -80,13 +81,13 @@ def write_results(path: str | os.PathLike[str], field: Field, *, threads: int | 
     """
     if not isinstance(field, Field):
         raise _arguments.wrong_type("field", "a Field", field)
-    given = {"potential": _columns("potential", field.potential)}
+    given = {"potential": on_host("field.potential", field.potential)}
     shape = given["potential"].shape
     if len(shape) != 1:
         raise ValueError(f"field.potential has shape {shape}, but a file holds one set, (t,)")
     for name, expected in (("gradient", (*shape, 3)), ("hessian", (*shape, 3, 3))):
         if (value := getattr(field, name)) is not None:
-            given[name] = _columns(name, value)
+            given[name] = on_host(f"field.{name}", value)
             if given[name].shape != expected:
                 raise ValueError(f"field.{name} has shape {given[name].shape}, but must be {expected}")
     dtype = np.result_type(*(array if array.dtype.kind in "fc" else float for array in given.values()))
@@ -97,11 +98,30 @@ def write_results(path: str | os.PathLike[str], field: Field, *, threads: int | 
     _core.write_results(_checked_path(path), arrays, _arguments.thread_count(threads))
 
 
-def _columns(name: str, value: Any) -> NDArray[Any]:
-    data = Array(f"field.{name}", value).data
-    if not isinstance(data, np.ndarray):
-        raise TypeError(f"field.{name} must be on the host")
-    return data
+def read_mesh(path: str | os.PathLike[str], scale: float = 1) -> Mesh:
+    """Reads Gmsh, STL, OBJ, PLY, OFF, legacy VTK or MSMS, and multiplies the coordinates by `scale`.
+
+    A file that is missing or damaged raises `ValueError`, naming the file and the line.
+    """
+    return Mesh._around(_core.read_mesh(_checked_path(path), _arguments.number("scale", scale)))
+
+
+def write_vtu(path: str | os.PathLike[str], mesh: Mesh, data: Mapping[str, ArrayLike] | None = None) -> None:
+    """Writes a mesh, its groups, and arrays with a row for each triangle, for ParaView.
+
+    A complex array becomes three, whose names end in `_re`, `_im` and `_abs`. The file appears whole or not
+    at all.
+    """
+    core = core_of("mesh", mesh)
+    if not isinstance(data, Mapping | None):
+        raise _arguments.wrong_type("data", "a dict of arrays", data)
+    arrays = {}
+    for name, value in (data or {}).items():
+        array = on_host(f"data[{name!r}]", value)
+        if array.shape[:1] != (len(mesh),):
+            raise ValueError(f"data[{name!r}] has shape {array.shape}, but there are {len(mesh)} triangles")
+        arrays[checked_name(name)] = np.ascontiguousarray(array, None if array.dtype.kind in "fc" else float)
+    _core.write_vtu(_checked_path(path), core, arrays)
 
 
 def _checked_path(path: str | os.PathLike[str]) -> bytes:

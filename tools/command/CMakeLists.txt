@@ -12,6 +12,7 @@ add_executable(farfield_command
   json_object.cpp
   kernel_choice.cpp
   main.cpp
+  mesh.cpp
   progress.cpp
   report.cpp
   result_file.cpp

@@ -7,6 +7,7 @@
 #include "farfield/devices.hpp"
 #include "flags.hpp"
 #include "info.hpp"
+#include "mesh.hpp"
 #include "spelling.hpp"
 #include "sum.hpp"
 #include "sweep.hpp"
@@ -53,11 +54,21 @@ Rounding error of a direct sum in single precision:
 The exit status is 1 if a tolerance is missed.
 )";
 
+constexpr const char* mesh_footer = R"(
+Examples:
+  farfield mesh head.ply --scale 1e-3
+  farfield mesh part.stl --output part.vtu
+
+FILE is Gmsh (.msh), STL, OBJ, PLY, OFF, legacy VTK or MSMS (.vert or .face); - is standard input.
+The report is of the mesh as a solver gets it, after the repair. An open mesh is no error.
+)";
+
 /// Where the tables store what they parse.
 struct Arguments {
   bool help = false;
   CommonFlags common;
   SumFlags sum;
+  MeshFlags mesh;
   StudyFlags study;
 };
 
@@ -119,6 +130,16 @@ std::vector<Subcommand> subcommands(Arguments& given) {
              given.sum.file = file;
              return run_sum(given.sum, given.common);
            }},
+      {.name = "mesh",
+       .summary = "Read and repair a surface mesh, and report what it is like",
+       .operand = "FILE",
+       .operand_meaning = "a mesh file",
+       .flags = {value_flag("scale", "NUMBER", given.mesh.scale,
+                            "Multiplies the coordinates: 1e-3 takes mm to m"),
+                 value_flag("output", "FILE", given.mesh.output,
+                            "Write the repaired mesh as .vtu, for ParaView", 'o')},
+       .footer = mesh_footer,
+       .run = [&](const std::string& file) { return run_mesh(file, given.mesh, given.common); }},
       {.name = "bench",
        .summary = "Measure the time, error and memory of the sums in a job",
        .operand = "JOB",

@@ -97,6 +97,12 @@ JsonObject& JsonObject::texts(const std::string& key, const std::vector<std::str
   return add(key, "[" + list + "]");
 }
 
+JsonObject& JsonObject::numbers(const std::string& key, std::span<const double> values) {
+  std::string json;
+  append_nested(json, values.data(), std::array{values.size()});
+  return add(key, json);
+}
+
 JsonObject& JsonObject::objects(const std::string& key, const std::vector<JsonObject>& values) {
   std::string list;
   for (const JsonObject& value : values) append_item(list, "{" + value.members_ + "}");

@@ -19,6 +19,7 @@ class JsonObject {
   JsonObject& number(const std::string& key, double value);
   JsonObject& object(const std::string& key, const JsonObject& value);
   JsonObject& texts(const std::string& key, const std::vector<std::string>& values);
+  JsonObject& numbers(const std::string& key, std::span<const double> values);
   JsonObject& objects(const std::string& key, const std::vector<JsonObject>& values);
 
   /// A list of numbers, or of nested lists of this `shape`. A complex number is `[re, im]`. They must last

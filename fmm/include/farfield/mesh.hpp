@@ -51,6 +51,17 @@ struct MeshRepairs {
   std::size_t duplicate_triangles = 0;
   std::size_t split_triangles = 0;  ///< Cut in two, to close the slit that a dropped triangle left.
   std::size_t flipped_triangles = 0;
+
+  /// Calls `visit(name, value)` for each member.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    visit("merged_vertices", merged_vertices);
+    visit("unused_vertices", unused_vertices);
+    visit("degenerate_triangles", degenerate_triangles);
+    visit("duplicate_triangles", duplicate_triangles);
+    visit("split_triangles", split_triangles);
+    visit("flipped_triangles", flipped_triangles);
+  }
 };
 
 struct MeshReport {
@@ -74,6 +85,28 @@ struct MeshReport {
   double worst_quality = 0;
   double median_quality = 0;
   std::size_t slivers = 0;  ///< Triangles of quality below 0.1.
+
+  /// Calls `visit(name, value)` for each member but `repairs`.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    visit("closed", closed);
+    visit("orientable", orientable);
+    visit("components", components);
+    visit("cavities", cavities);
+    visit("boundary_edges", boundary_edges);
+    visit("junction_edges", junction_edges);
+    visit("lower", lower);
+    visit("upper", upper);
+    visit("area", area);
+    visit("volume", volume);
+    visit("shortest_edge", shortest_edge);
+    visit("median_edge", median_edge);
+    visit("longest_edge", longest_edge);
+    visit("smallest_angle", smallest_angle);
+    visit("worst_quality", worst_quality);
+    visit("median_quality", median_quality);
+    visit("slivers", slivers);
+  }
 };
 
 /// Immutable. Copies share their arrays, which last as long as any of them.
@@ -109,6 +142,8 @@ class FARFIELD_API Mesh {
   [[nodiscard]] Mesh stretched(const Point& factors) const;
   /// About an axis through the origin, by the right-hand rule.
   [[nodiscard]] Mesh rotated(const Point& axis, double radians) const;
+  /// With these groups in place of its own.
+  [[nodiscard]] Mesh grouped(const std::vector<Group>& groups) const;
   /// With one group of all its triangles, in place of its groups.
   [[nodiscard]] Mesh named(std::string name) const;
 
@@ -148,6 +183,10 @@ struct CellData {
   Numbers values;
   int components = 1;
 };
+
+/// Throws `std::invalid_argument` unless `path` ends in .vtu and can be written. Leaves nothing behind, so it
+/// can come before a long computation.
+FARFIELD_API void check_vtu_path(const std::filesystem::path& path);
 
 /// Writes the mesh, its groups and the data for ParaView. The file appears whole or not at all.
 FARFIELD_API void write_vtu(const std::filesystem::path& path, const Mesh& mesh,
