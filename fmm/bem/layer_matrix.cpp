@@ -3,7 +3,6 @@
 #include "fmm/bem/sparse_rows.hpp"
 
 namespace farfield::bem {
-double knob(const char* name, double usual);
 namespace {
 
 RowSet row_set(const Machine& machine, const Layers& layers, std::vector<int> rows) {
@@ -20,7 +19,7 @@ RowSet row_set(const Machine& machine, const Layers& layers, std::vector<int> ro
 bool annihilates_constants(const Layers& layers, Layers::Kinds kinds) {
   const auto differs = [&](const Column& column) { return column.dipole != layers.columns[0].dipole; };
   return kinds.slopes && kinds.dipoles && layers.is_on_surface() && layers.surface->mesh.report().closed &&
-         std::ranges::none_of(layers.columns, differs) && knob("AN", 1);
+         std::ranges::none_of(layers.columns, differs);
 }
 
 LayerMatrix::LayerMatrix(const Machine& machine, Layers layers, const Allowance& allowance, Use use)
@@ -59,12 +58,9 @@ void LayerMatrix::add_passes(Layers& layers, Layers::Kinds kinds, const Allowanc
       const RowSet rows = others.empty() ? left : row_set(machine, layers, std::move(taken));
       watch.book(seconds_, "search");
       passes_.push_back(make_pass(machine,
-                                  {layers, kinds, quadrature, rows, knob("FI", 0.1) * allowance.least(),
-                                   sum_tolerance, use, annihilates ? &static_slopes : nullptr},
+                                  {layers, kinds, quadrature, rows, 0.1 * allowance.least(), sum_tolerance,
+                                   use, annihilates ? &static_slopes : nullptr},
                                   seconds_));
-      if (knob("V", 0))
-        fprintf(stderr, "pass rule %d rows %zu tol %g\n", quadrature.plainest(), rows.rows.size(),
-                sum_tolerance);
       watch = {};
     }
     if (others.empty()) break;

@@ -84,7 +84,6 @@ auto guarded(const Call& call) {
   }
 }
 
-double knob(const char* name, double usual);
 void add_seconds(std::vector<Phase>& phases, std::string_view name, double seconds);
 
 /// Books the time since its last reading.

@@ -6,7 +6,6 @@
 #include "fmm/gpus.hpp"
 
 namespace farfield::bem {
-double knob(const char* name, double usual);
 
 struct Operator::State {
   State(const Kernel& kernel, const Mesh& mesh, std::size_t rows, const Options& options)

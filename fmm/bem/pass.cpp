@@ -52,8 +52,12 @@ Sparse near_corrections(const Machine& machine, const PassJob& job, const Source
   const RowSet& rows = job.rows;
   Pattern pattern{rows.tree->padded_order(), std::vector<std::vector<int>>(rows.tree->bands())};
   for (int& row : pattern.row_of) row = row < 0 ? row : rows.rows[row];
-  machine.for_each(pattern.columns.size(), 16,
-                   [&](int band) { pattern.columns[band] = job.quadrature.near_triangles(rows, band); });
+  std::vector<std::size_t> with_waves(pattern.columns.size());
+  machine.for_each(pattern.columns.size(), 16, [&](int band) {
+    Quadrature::Near near = job.quadrature.near_triangles(rows, band);
+    pattern.columns[band] = std::move(near.triangles);
+    with_waves[band] = near.with_waves;
+  });
   watch.book(seconds, "search");
 
   Sparse form;
@@ -63,11 +67,17 @@ Sparse near_corrections(const Machine& machine, const PassJob& job, const Source
   form.single = job.sum_tolerance >= 5e-7;
   Integrand integrand = job.layers.integrand(job.integral_tolerance, job.kinds.slopes);
   integrand.subtracted = sources.view();
+  Integrand still = integrand;
+  still.wavenumber = 0;
   const Sparse matrix = fill_bands(machine, form, pattern, [&](int band, BandValues* entries) {
     const std::vector<int> some = rows.band(band);
     double sums[band_height] = {};
-    machine.loops.integrate(integrand, job.layers.band_of(some), pattern.columns[band], entries,
-                            job.static_slopes != nullptr ? sums : nullptr);
+    double* static_sums = job.static_slopes != nullptr ? sums : nullptr;
+    const Band points = job.layers.band_of(some);
+    const std::span<const int> columns = pattern.columns[band];
+    machine.loops.integrate(integrand, points, columns.first(with_waves[band]), entries, static_sums);
+    machine.loops.integrate(still, points, columns.subspan(with_waves[band]), entries + with_waves[band],
+                            static_sums);
     for (std::size_t lane = 0; lane < some.size() && job.static_slopes != nullptr; ++lane)
       (*job.static_slopes)[some[lane]] = sums[lane];
   });

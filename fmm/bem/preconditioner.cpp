@@ -4,7 +4,6 @@
 #include "kernels/range.hpp"
 
 namespace farfield::bem {
-double knob(const char* name, double usual);
 namespace {
 
 /// A band's own triangles, and then the others that are nearest to any of them.
@@ -63,9 +62,7 @@ void invert_band(const Machine& machine, const Layers& layers, const Integrand& 
 
 }  // namespace
 
-Sparse local_inverse(const Machine& machine, const Layers& layers) {
-  // More triangles save iterations, and cost their cube.
-  const std::size_t local_rows = (int)knob("LR", 32);
+Sparse local_inverse(const Machine& machine, const Layers& layers, int local_rows) {
   const Surface& surface = *layers.surface;
   const Layers::Kinds kinds = layers.kinds();
   Pattern pattern{surface.tree.padded_order(), std::vector<std::vector<int>>(surface.tree.bands())};

@@ -7,8 +7,8 @@
 
 namespace farfield::bem {
 
-/// On the host.
-Sparse local_inverse(const Machine& machine, const Layers& layers);
+/// On the host. A neighbourhood has so many triangles.
+Sparse local_inverse(const Machine& machine, const Layers& layers, int local_rows);
 
 /// For a matrix that is near its diagonal anyway.
 Sparse inverse_diagonal(const Layers& layers);

@@ -8,11 +8,6 @@
 
 namespace farfield::bem {
 
-double knob(const char* name, double usual) {
-  const char* v = getenv(name);
-  return v ? atof(v) : usual;
-}
-
 std::vector<int> RowSet::band(int index) const {
   std::vector<int> some;
   some.reserve(band_height);
@@ -31,29 +26,25 @@ Quadrature::Quadrature(const Layers& layers, Layers::Kinds kinds, const Allowanc
   const Complex k = surface_->wavenumber;
   radians_ = std::abs(k);
   for (int index = plainest; index < (forced ? plainest + 1 : std::ssize(rules)); ++index)
-    widest_.push_back(rules[index].most_radians(knob("FW", 0.5) * allowance.waves) / radians_);
+    widest_.push_back(rules[index].most_radians(0.5 * allowance.waves) / radians_);
   // Where the kernel decays within a few triangles, exact integrals cost less than more points.
   resolved_radius_ = std::min(widest_.back(), std::max(widest_[0], 1.5 / k.imag()));
   decayed_distance_ = std::log(10 / allowance.waves) / k.imag();
 
   const int n = order_ = rules[plainest].order;
-  const double miss = rules[plainest].miss * std::pow(knob("FG", 1.3), n);
+  // The harmonics of a degree have larger coefficients than its powers.
+  const double miss = rules[plainest].miss * std::pow(1.3, n);
   // Each derivative of the kernel multiplies its `n`-th term by about `n`, and shortens the sum's tail.
   if (allowance.pointwise) {
     const int derivatives = (kinds.slopes ? 1 : 0) + (kinds.dipoles ? 1 : 0);
-    single_ = knob("FP", 1) * miss *
-              (derivatives == 0   ? 1
-               : derivatives == 1 ? n
-                                  : n * n / 2.0) /
-              allowance.single;
+    single_ = miss * (derivatives == 0 ? 1 : derivatives == 1 ? n : n * n / 2.0) / allowance.single;
     return;
   }
   if (kinds.values && kinds.charges)
-    single_ = knob("FV", 1) * miss / (4 * (n - 1) * surface_->single_norm * allowance.single);
-  if (kinds.values && kinds.dipoles) double_ = knob("FK", 1) * miss / allowance.tilted;
-  if (kinds.slopes && kinds.charges) adjoint_ = knob("FK", 1) * miss / allowance.tilted;
-  if (kinds.slopes && kinds.dipoles)
-    hypersingular_ = knob("FH", 1) * miss * (n + 2) / 8 / allowance.hypersingular;
+    single_ = miss / (4 * (n - 1) * surface_->single_norm * allowance.single);
+  if (kinds.values && kinds.dipoles) double_ = miss / allowance.tilted;
+  if (kinds.slopes && kinds.charges) adjoint_ = miss / allowance.tilted;
+  if (kinds.slopes && kinds.dipoles) hypersingular_ = miss * (n + 2) / 8 / allowance.hypersingular;
 }
 
 Quadrature Quadrature::cheapest(const Machine& machine, const Layers& layers, Layers::Kinds kinds,
@@ -62,8 +53,9 @@ Quadrature Quadrature::cheapest(const Machine& machine, const Layers& layers, La
   if (const int forced = machine.options.quadrature; forced > 0)
     return {layers, kinds, allowance,
             static_cast<int>(std::ranges::find(rules, forced, &TriangleRule::size) - rules.begin()), true};
-  // A source costs a product about as much as 10 corrections take to build, or 80 to store and apply.
-  const double for_source = std::min(knob("FS", 10.0) * products, knob("FM", 80.0));
+  // A source costs a product about as much as 10 corrections take to build, or 80 to store and apply. With
+  // waves it costs more.
+  const double for_source = std::min(10.0 * products, 80.0) * (layers.surface->wavenumber != 0.0 ? 1.6 : 1);
   std::optional<Quadrature> best;
   double least = HUGE_VAL;
   for (int plainest = 4; plainest >= 0; --plainest) {
@@ -117,7 +109,7 @@ Sources Quadrature::sources(const Machine& machine) const {
   return sources;
 }
 
-bool Quadrature::is_near(const Cluster& rows, const Cluster& triangles, double distance) const {
+bool Quadrature::is_near(const Cluster& rows, const Cluster& triangles, double distance, double share) const {
   const double radius = triangles.widest;
   if (distance < 1.5 * radius) return true;
   if (distance - radius > decayed_distance_ && !allowance_.pointwise) return false;
@@ -126,7 +118,7 @@ bool Quadrature::is_near(const Cluster& rows, const Cluster& triangles, double d
   const double ratio = radius / (distance - 0.3 * radius);
   const double waves = 1 + 0.5 * radians_ * distance;
   double error = allowance_.pointwise ? single_ : single_ * distance + hypersingular_ * ratio * waves * waves;
-  const double power = host::integer_power(ratio, order_);
+  const double power = share * host::integer_power(ratio, order_);
   if (error * power > 1) return true;
   if ((error + (double_ + adjoint_) * waves) * power <= 1) return false;
   const double turn = turn_between(rows.direction, triangles.direction);
@@ -140,7 +132,7 @@ bool Quadrature::is_near(const Cluster& rows, const Cluster& triangles, double d
   return error * power > 1;
 }
 
-std::vector<int> Quadrature::near_triangles(const RowSet& rows, int band) const {
+Quadrature::Near Quadrature::near_triangles(const RowSet& rows, int band) const {
   const Cluster& own = rows.tree->band(band);
   const Band points = layers_->band_of(rows.band(band));
   const auto distance_to = [&](const Point& centre) {
@@ -152,6 +144,7 @@ std::vector<int> Quadrature::near_triangles(const RowSet& rows, int band) const 
     return std::sqrt(least);
   };
   std::vector<int> near;
+  std::vector<int> still;
   surface_->tree.search(
       [&](const Cluster& triangles) {
         return is_near(own, triangles, distance_to(triangles.centre) - triangles.radius);
@@ -160,10 +153,17 @@ std::vector<int> Quadrature::near_triangles(const RowSet& rows, int band) const 
         const Column& column = layers_->columns[triangle];
         if (column.charge == 0.0 && column.dipole == 0.0) return;
         const Cluster one = surface_->cluster_of(triangle);
-        if (is_near(own, one, distance_to(one.centre))) near.push_back(triangle);
+        const double distance = distance_to(one.centre);
+        if (!is_near(own, one, distance)) return;
+        // The kernel is the static one, plus a constant, plus a share of about the square of this.
+        const double radians = radians_ * (distance + own.radius + one.widest);
+        (radians > 0.3 || (radians > 0 && is_near(own, one, distance, 8 * radians * radians)) ? near : still)
+            .push_back(triangle);
       });
-  near.shrink_to_fit();
-  return near;
+  const std::size_t with_waves = near.size();
+  near.reserve(near.size() + still.size());
+  near.insert(near.end(), still.begin(), still.end());
+  return {std::move(near), with_waves};
 }
 
 double Quadrature::likely_corrections(const Machine& machine, const RowSet& rows) const {
@@ -171,8 +171,8 @@ double Quadrature::likely_corrections(const Machine& machine, const RowSet& rows
   std::vector<double> counts(std::min(bands, 16 + std::min(bands / 64, 112)));
   const auto samples = static_cast<int>(counts.size());
   machine.for_each(samples, 4, [&](int sample) {
-    counts[sample] =
-        static_cast<double>(near_triangles(rows, host::sample_index(bands, sample, samples)).size());
+    counts[sample] = static_cast<double>(
+        near_triangles(rows, host::sample_index(bands, sample, samples)).triangles.size());
   });
   return std::accumulate(counts.begin(), counts.end(), 0.0) / samples * bands * band_height;
 }

@@ -44,8 +44,14 @@ class Quadrature {
   [[nodiscard]] Sources sources(const Machine& machine) const;
   [[nodiscard]] double source_count() const;
 
+  struct Near {
+    std::vector<int> triangles;
+    /// So many, the first, need the kernel itself. For the others the static kernel has the same correction.
+    std::size_t with_waves = 0;
+  };
+
   /// The triangles that are near any row of a band.
-  [[nodiscard]] std::vector<int> near_triangles(const RowSet& rows, int band) const;
+  [[nodiscard]] Near near_triangles(const RowSet& rows, int band) const;
   /// About how many pairs that makes in all.
   [[nodiscard]] double likely_corrections(const Machine& machine, const RowSet& rows) const;
 
@@ -55,7 +61,9 @@ class Quadrature {
 
  private:
   [[nodiscard]] const TriangleRule& rule_for(const Panel& panel) const;
-  [[nodiscard]] bool is_near(const Cluster& rows, const Cluster& triangles, double distance) const;
+  /// Whether this `share` of the error is too much.
+  [[nodiscard]] bool is_near(const Cluster& rows, const Cluster& triangles, double distance,
+                             double share = 1) const;
 
   const Layers* layers_;
   const Surface* surface_;

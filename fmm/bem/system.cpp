@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "fmm/bem/chain.hpp"
 #include "fmm/bem/preconditioner.hpp"
-#include "fmm/bem/sparse_rows.hpp"
 
 namespace farfield::bem {
 namespace {
 
-/// The factors of the matrix that gives each floating triangle the mean over its region. The sums go through
-/// stretches, so that no row is long.
-std::vector<Sparse> region_means(const Machine& machine, const std::vector<int>& floating) {
+/// Gives each floating triangle half the mean over its region, which makes the system regular.
+Chain region_means(const Machine& machine, const std::vector<int>& floating) {
   constexpr std::size_t stretch = 1024;
   const int size = static_cast<int>(floating.size());
   std::map<int, std::vector<int>> regions;
@@ -18,51 +17,52 @@ std::vector<Sparse> region_means(const Machine& machine, const std::vector<int>&
     if (floating[triangle] >= 0) regions[floating[triangle]].push_back(triangle);
   }
   if (regions.empty()) return {};
-  std::vector<SparseRows> factors(3, SparseRows(size, size));
+  std::vector<SparseRows> factors{{2 * size, size}, {2 * size, 2 * size}, {size, 2 * size}};
   int stretches = 0;
   for (const auto& [region, members] : regions) {
     for (std::size_t index = 0; index < members.size(); ++index) {
       factors[0].add(members[index], 1.0 / static_cast<double>(members.size()));
-      factors[2].add(members[0], 1);
+      factors[2].add(size + members[0], 0.5);
       factors[2].end_row(members[index]);
       if ((index + 1) % stretch != 0 && index + 1 < members.size()) continue;
       factors[0].end_row();
       factors[1].add(stretches++, 1);
     }
-    factors[1].end_row(members[0]);
+    factors[1].end_row(size + members[0]);
   }
-  return {machine.upload(factors[0].matrix()), machine.upload(factors[1].matrix()),
-          machine.upload(factors[2].matrix())};
+  return {machine, factors};
 }
 
 Sparse preconditioner_for(const Machine& machine, const System& system) {
   const MeshReport& report = system.layers.surface->mesh.report();
   const bool plump = report.volume > report.area * report.median_edge;
-  if (plump && !system.first_kind && (!system.layers.kinds().slopes || knob("PN", 0)))
+  if (plump && !system.first_kind && (report.worst_quality > 0.9 || !system.layers.kinds().slopes))
     return inverse_diagonal(system.layers);
+  // More triangles save iterations, and cost their cube.
+  const int local_rows = system.sides < 4 ? 32 : 48;
   if (std::ranges::all_of(system.floating, [](int region) { return region < 0; }))
-    return local_inverse(machine, system.layers);
+    return local_inverse(machine, system.layers, local_rows);
   // A floating region may lie within one neighbourhood.
   Layers anchored = system.layers;
   for (std::size_t row = 0; row < system.floating.size(); ++row)
     anchored.diagonal[row] *= system.floating[row] >= 0 ? 1.1 : 1;
-  return local_inverse(machine, anchored);
+  return local_inverse(machine, anchored, local_rows);
 }
 
+/// The factors leave errors of a half of the tolerance or less, on spheres and boxes under each kind of
+/// condition.
 Allowance allowance_for(const System& system, double tolerance, double gain) {
   const Surface& surface = *system.layers.surface;
-  Allowance allowance = Allowance::of(std::max(knob("SA", 0.5) * tolerance / gain, 1e-11));
+  Allowance allowance = Allowance::of(std::max(tolerance / gain, 1e-11));
+  allowance.sum *= 0.4;
+  if (annihilates_constants(system.layers, system.layers.kinds())) allowance.hypersingular *= 4;
   if (system.each_flux) {
-    const double fineness =
-        std::min(surface.mesh.report().median_edge / surface.unit / surface.single_norm, 1.0);
-    allowance.single =
-        std::min(allowance.single, knob("SV", 1) * tolerance * std::pow(fineness, knob("SE", 1)));
-    allowance.sum = std::min(allowance.sum, knob("SF", 1) * tolerance * std::pow(fineness, knob("SG", 1)));
-    allowance.tilted =
-        std::min(allowance.tilted, knob("SK", 1) * tolerance * std::pow(fineness, knob("SL", 1)));
+    const double fine =
+        tolerance * std::min(surface.mesh.report().median_edge / surface.unit / surface.single_norm, 1.0);
+    allowance.single = std::min(allowance.single, 0.4 * fine);
+    allowance.tilted = std::min(allowance.tilted, fine);
+    allowance.sum = std::min(allowance.sum, 0.3 * fine);
   }
-  if (annihilates_constants(system.layers, system.layers.kinds())) allowance.hypersingular *= knob("SH", 4);
-  allowance.sum *= knob("SS", 1);
   return allowance;
 }
 
@@ -83,10 +83,9 @@ class SystemSolver {
         together_(std::clamp((1 << 22) / size_, 1, std::min(system.sides, +Layout::most_sets))),
         solved_{std::vector<std::vector<Complex>>(system.sides), std::vector<Convergence>(system.sides), {}} {
     machine.report("preconditioner");
-    preconditioner_ = machine.upload(preconditioner_for(machine, system));
+    inverse_ = machine.upload(preconditioner_for(machine, system));
     means_ = region_means(machine, system.floating);
-    for (Array<double>& spare : spare_)
-      spare = machine.allocate<double>(Batch{parts_, together_}.doubles(size_));
+    product_ = machine.allocate<double>(Batch{parts_, together_}.doubles(size_));
     watch_.book(seconds_, "preconditioner");
   }
 
@@ -110,16 +109,11 @@ class SystemSolver {
 
  private:
   void apply(LayerMatrix& matrix, const double* x, double* y, Batch batch) {
-    Algebra& algebra = *machine_.algebra;
     watch_.book(seconds_, "gmres");
-    matrix.apply(x, spare_[0].data(), batch);
+    matrix.apply(x, product_.data(), batch);
     watch_ = {};
-    if (!means_.empty()) {
-      algebra.multiply(means_[0], x, y, batch, 1, false);
-      algebra.multiply(means_[1], y, spare_[1].data(), batch, 1, false);
-      algebra.multiply(means_[2], spare_[1].data(), spare_[0].data(), batch, 0.5, true);
-    }
-    algebra.multiply(preconditioner_, spare_[0].data(), y, batch, 1, false);
+    means_.add(machine_, x, product_.data(), batch);
+    machine_.algebra->multiply(inverse_, product_.data(), y, batch, 1, false);
   }
 
   double solve_batch(LayerMatrix& matrix, const Allowance& allowance, int first, Batch batch) {
@@ -129,24 +123,24 @@ class SystemSolver {
     std::vector<Complex> unknowns;
     std::vector<double> units;
     for (int side = first; side < first + batch.sets; ++side) {
-      const std::vector<Complex> given = system_.right_side(side, allowance);
+      const std::vector<Complex> raw = system_.right_side(side, allowance);
       double largest = std::numeric_limits<double>::min();
-      for (const Complex value : given)
+      for (const Complex value : raw)
         largest = std::max({largest, std::fabs(value.real()), std::fabs(value.imag())});
       units.push_back(largest);
       solved_.unknowns[side].resize(size_);
-      for (const Complex value : given) sides.push_back(value / largest);
+      for (const Complex value : raw) sides.push_back(value / largest);
       for (const Complex value : solved_.unknowns[side]) unknowns.push_back(value / largest);
     }
     watch_.book(seconds_, "data");
 
     const Array<double> b = machine_.allocate<double>(batch.doubles(size_));
-    machine_.algebra->multiply(preconditioner_, machine_.upload(sides, parts_).data(), b.data(), batch, 1,
-                               false);
+    const Array<double> given = machine_.upload(sides, parts_);
+    machine_.algebra->multiply(inverse_, given.data(), b.data(), batch, 1, false);
     const Array<double> x = machine_.upload(unknowns, parts_);
     const auto progress = std::span(solved_.progress).subspan(first, batch.sets);
     gmres(machine_, {[&](const double* from, double* to) { apply(matrix, from, to, batch); }, size_, batch},
-          b.data(), x.data(), knob("SR", 0.4) * machine_.options.tolerance, progress);
+          b.data(), x.data(), 0.4 * machine_.options.tolerance, progress);
     unknowns = machine_.download(x.data(), unknowns.size(), parts_);
     double gain = 0;
     for (int set = 0; set < batch.sets; ++set) {
@@ -155,9 +149,6 @@ class SystemSolver {
                              [&](Complex value) { return value * units[set]; });
       const double side = norm_over(surface, std::span(sides).subspan(std::size_t{1} * set * size_, size_));
       gain = std::max({gain, side > 0 ? norm_over(surface, own) / side : 0, 1 / progress[set].least_gain});
-      if (knob("V", 0))
-        fprintf(stderr, "gain %g least %g its %d\n", norm_over(surface, own) / side, progress[set].least_gain,
-                progress[set].iterations);
     }
     watch_.book(seconds_, "gmres");
     return gain;
@@ -169,9 +160,9 @@ class SystemSolver {
   int parts_;
   int together_;
   Solved solved_;
-  Sparse preconditioner_;
-  std::vector<Sparse> means_;
-  Array<double> spare_[2];
+  Sparse inverse_;
+  Chain means_;
+  Array<double> product_;
   Stopwatch watch_;
   std::vector<Phase> seconds_;
 };
@@ -180,7 +171,7 @@ class SystemSolver {
 
 Solved solve_system(const Machine& machine, const System& system) {
   // The first allowances hold for a system that magnifies errors this much.
-  constexpr double usual_gain = 6;
+  constexpr double usual_gain = 4;
   SystemSolver solver(machine, system);
   for (double allowed = system.gain;;) {
     const double gain = solver.solve_all(allowance_for(system, machine.options.tolerance, allowed));
