@@ -8,7 +8,7 @@ namespace farfield {
 namespace meshing {
 namespace {
 
-// Making a mesh takes about 170 bytes a triangle, so this many take 17 GB.
+// Making a mesh takes over 100 bytes a triangle, so this many take over 10 GB.
 constexpr std::size_t most_elements = 100'000'000;
 // Beyond this, the cells along an edge are lost in rounding.
 constexpr double steepest_grading = 5;
@@ -110,7 +110,7 @@ template <std::size_t axes, class Count>
 std::array<Ticks, 3> grid_for(const std::array<double, axes>& size, std::size_t elements, double grading,
                               const Count& count) {
   check_positive("size", size);
-  if (!(grading >= 1 && grading <= steepest_grading)) {
+  if (std::isnan(grading) || grading < 1 || grading > steepest_grading) {
     throw std::invalid_argument("grading must be from 1 to 5, not " + text_of(grading));
   }
   const auto cells_for = [&](double along_longest) {

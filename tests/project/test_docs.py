@@ -98,6 +98,10 @@ def folder(tmp_path, monkeypatch):
     with gzip.open("charges.txt.gz", "wt") as file:
         np.savetxt(file, particles)
     np.savetxt("protein.pqr", particles, fmt="ATOM 1 CA ALA 1 %.3f %.3f %.3f %.3f 1.7")
+    with open("part.obj", "w") as file:
+        file.write(
+            "v 0 0 0\nv 9 0 0\nv 0 9 0\nv 0 0 9\ng base\nf 1 3 2\ng sides\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
+        )
     for name in ("examples", "bench"):
         shutil.copytree(ROOT / name, name)
     return tmp_path

@@ -29,6 +29,9 @@ class GmshReader {
       } else if (section == "$nodes") {
         version_ == 2 ? read_nodes_2() : read_nodes_4();
         if (!tags_.sort()) in_.refuse("two nodes have the same number");
+      } else if (section == "$parametricnodes") {
+        in_.refuse(
+            "parametric nodes are read in version 4.1 only; save that, or turn off Mesh.SaveParametric");
       } else if (section == "$elements") {
         version_ == 2 ? read_elements_2() : read_elements_4();
       } else if (section == "$entities" || section == "$partitionedentities") {

@@ -32,7 +32,9 @@ std::optional<std::size_t> msms_count(Scanner& in) {
   std::vector<std::string_view> words;
   while (words.size() < 5 && !ahead.peek().empty()) words.push_back(ahead.word());
   const auto is_whole = [&](int i) { return std::ranges::all_of(words[i], is_digit); };
-  if (words.size() != 1 && !(words.size() == 4 && is_whole(0) && is_whole(1) && !is_whole(2))) return {};
+  const bool is_header =
+      words.size() == 1 || (words.size() == 4 && is_whole(0) && is_whole(1) && !is_whole(2));
+  if (!is_header) return {};
   const std::size_t count = in.count("the count of rows", 5);
   in.skip_line();
   return count;

@@ -88,7 +88,7 @@ void read_msms_pair(const fs::path& either, MeshParts& parts) {
 }  // namespace io
 
 Mesh read_mesh(const std::filesystem::path& path, double scale) {
-  if (!(scale > 0 && std::isfinite(scale))) io::refuse("scale must be positive and finite");
+  if (scale <= 0 || !std::isfinite(scale)) io::refuse("scale must be positive and finite");
   io::MeshParts parts;
   const bool is_pair = io::is_one_of(io::lower_case(path.extension().string()), ".vert .face");
   if (is_pair) io::read_msms_pair(path, parts);
