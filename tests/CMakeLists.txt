@@ -54,3 +54,4 @@ else()
 endif()
 
 add_subdirectory(io)
+add_subdirectory(bem)

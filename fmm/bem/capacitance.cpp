@@ -133,7 +133,7 @@ System system_for(const Machine& machine, const std::shared_ptr<const Surface>& 
     system.layers.diagonal.emplace_back(conducts ? 0 : -1);
     contrast = std::max(contrast, std::abs(structure.jumps[row.own]));
   }
-  system.gain = std::max(contrast / std::ranges::min(structure.means) / 4, 1.0);
+  system.gain = std::max(contrast / std::ranges::min(structure.means) / 2, 1.0);
   system.sides = structure.conductors;
   system.right_side = [&, rows = system.layers.rows, known = std::shared_ptr<LayerMatrix>()](
                           int conductor, const Allowance& allowance) mutable {

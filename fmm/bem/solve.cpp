@@ -21,7 +21,7 @@ std::vector<Row> equation_rows(const Problem& problem, const Surface& surface, b
   for (Row& row : rows) {
     if (strength == 0 || !problem.is_closed_at(row.own)) continue;
     const double edge = std::sqrt(4 / std::numbers::sqrt3 * surface.panels[row.own].area);
-    row.slope = {0, -problem.sign * strength * std::min(1 / std::abs(surface.wavenumber), 0.5 * edge)};
+    row.slope = {0, -problem.sign * strength * std::min(1 / std::abs(surface.wavenumber), 0.25 * edge)};
   }
   return rows;
 }

@@ -140,7 +140,7 @@ class SystemSolver {
     const Array<double> x = machine_.upload(unknowns, parts_);
     const auto progress = std::span(solved_.progress).subspan(first, batch.sets);
     gmres(machine_, {[&](const double* from, double* to) { apply(matrix, from, to, batch); }, size_, batch},
-          b.data(), x.data(), 0.4 * machine_.options.tolerance, progress);
+          b.data(), x.data(), 0.4 * machine_.options.tolerance / system_.gain, progress);
     unknowns = machine_.download(x.data(), unknowns.size(), parts_);
     double gain = 0;
     for (int set = 0; set < batch.sets; ++set) {

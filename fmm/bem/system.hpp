@@ -14,7 +14,7 @@ struct System {
   /// Each of those is wanted, and not only their integrals. The single layer's errors then grow as the
   /// triangles shrink.
   bool each_flux = false;
-  /// How much the system is known to magnify errors.
+  /// How much errors are known to be magnified, in the system and in what is taken from its unknowns.
   double gain = 1;
   /// For each triangle, the region in which the unknown is decided only up to a constant, or -1. It may be
   /// empty.

@@ -173,14 +173,14 @@ Mesh shapes::sphere(double radius, std::size_t elements, Point centre) {
   return shape.finish();
 }
 
-Mesh shapes::box(Point size, std::size_t elements, Point centre, double grading) {
+Mesh shapes::box(Point size, std::size_t elements, Point centre, double grading, bool faces) {
   using namespace meshing;
   constexpr std::array names = {"left", "right", "front", "back", "bottom", "top"};
   ShapeBuilder shape(elements, centre);
   const auto count = [](const Point& n) { return 4 * (n[0] * n[1] + n[1] * n[2] + n[2] * n[0]); };
   const std::array<Ticks, 3> ticks = grid_for(size, elements, grading, count);
   for (int face = 0; face < 6; ++face) {
-    shape.start_group(names[face]);
+    if (faces) shape.start_group(names[face]);
     add_rectangle(shape, ticks, face / 2, face % 2 == 0 ? ticks[face / 2].front() : ticks[face / 2].back());
   }
   return shape.finish();

@@ -23,11 +23,19 @@ def sphere(radius: float = 1, elements: int = 2000, centre: ArrayLike = (0, 0, 0
     )
 
 
-def box(size: ArrayLike = 1, elements: int = 2000, centre: ArrayLike = (0, 0, 0), grading: float = 1) -> Mesh:
+def box(
+    size: ArrayLike = 1,
+    elements: int = 2000,
+    centre: ArrayLike = (0, 0, 0),
+    grading: float = 1,
+    faces: bool = False,
+) -> Mesh:
     """`size` is one length or three. Its groups are left, right (along x), front, back (y), bottom, top."""
     sides = coordinates("size", size, or_one=True)
     return Mesh._around(
-        _core.box(sides, _count(elements), coordinates("centre", centre), number("grading", grading))
+        _core.box(
+            sides, _count(elements), coordinates("centre", centre), number("grading", grading), bool(faces)
+        )
     )
 
 

@@ -31,7 +31,7 @@ bool points_away_from_origin(const Mesh& mesh, int t) {
 }
 
 TEST_CASE("the shapes have their counts, areas and volumes, and need no repair") {
-  const Mesh sphere = shapes::sphere(2, 1900), box = shapes::box({1, 2, 3}, 300, {5, 0, 0}, 3);
+  const Mesh sphere = shapes::sphere(2, 1900), box = shapes::box({1, 2, 3}, 300, {5, 0, 0}, 3, true);
   const Mesh plate = shapes::plate({2, 1}, 100, {}, 2);
   CHECK(sphere.size() == 2000);
   CHECK(sphere.report().volume == doctest::Approx(32 * std::numbers::pi / 3).epsilon(0.01));

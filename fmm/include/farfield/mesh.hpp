@@ -162,9 +162,10 @@ namespace shapes {
 /// A divided icosahedron with its vertices on the sphere: `20 n^2` triangles, the nearest such count.
 [[nodiscard]] FARFIELD_API Mesh sphere(double radius = 1, std::size_t elements = 2000, Point centre = {});
 
-/// Its groups are "left" and "right" (along x), "front" and "back" (y), "bottom" and "top" (z).
+/// With `faces` it has the groups "left" and "right" (along x), "front" and "back" (y), "bottom" and "top"
+/// (z).
 [[nodiscard]] FARFIELD_API Mesh box(Point size = {1, 1, 1}, std::size_t elements = 2000, Point centre = {},
-                                    double grading = 1);
+                                    double grading = 1, bool faces = false);
 
 /// An open rectangle whose normal is +z.
 [[nodiscard]] FARFIELD_API Mesh plate(std::array<double, 2> size = {1, 1}, std::size_t elements = 2000,
