@@ -32,6 +32,20 @@ GpuArray new_result(const std::vector<std::size_t>& shape, bool single, bool com
       nb::ndarray<>(data, shape.size(), shape.data(), owner, nullptr, type, nb::device::cuda::value, gpu))};
 }
 
+/// The same memory with its axes reversed.
+GpuArray transposed(const GpuArray& self) {
+  const nb::ndarray<nb::ro>& array = self.array;
+  std::vector<std::size_t> shape;
+  std::vector<std::int64_t> strides;
+  for (std::size_t axis = array.ndim(); axis-- > 0;) {
+    shape.push_back(array.shape(axis));
+    strides.push_back(array.stride(axis));
+  }
+  return {nb::ndarray<nb::ro>(nb::ndarray<>(const_cast<void*>(array.data()), shape.size(), shape.data(),
+                                            nb::find(self), strides.data(), array.dtype(),
+                                            array.device_type(), array.device_id()))};
+}
+
 /// NumPy's letter for the kind of element, or "?" for one that is not taken.
 const char* kind_of(nb::dlpack::dtype type) {
   if (type.lanes != 1 || type.bits < 8 || !std::has_single_bit(type.bits)) return "?";
@@ -166,6 +180,7 @@ void bind_arrays(nb::module_& module) {
                      return kind_of(self.array.dtype()) + std::to_string(self.array.itemsize());
                    })
       .def_prop_ro("gpu", [](const GpuArray& self) { return self.array.device_id(); })
+      .def_prop_ro("T", &transposed)
       .def("export", [](const GpuArray& self) { return nb::ndarray<nb::array_api>(self.array); });
 }
 

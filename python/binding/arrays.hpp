@@ -7,6 +7,7 @@
 #include <complex>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "farfield/arrays.hpp"
 #include "farfield/device_array.hpp"
@@ -52,6 +53,24 @@ struct FieldArrays {
     return {potential.pack().numbers, gradient.pack().numbers, hessian.pack().numbers};
   }
 };
+
+/// Rows of three numbers, on the host.
+template <class T>
+using Triples = nanobind::ndarray<const T, nanobind::shape<-1, 3>, nanobind::c_contig, nanobind::device::cpu>;
+
+template <class T>
+std::span<const std::array<T, 3>> rows_of(const Triples<T>& rows) {
+  return {reinterpret_cast<const std::array<T, 3>*>(rows.data()), rows.shape(0)};
+}
+
+/// NumPy takes over the vector's memory.
+template <class T>
+nanobind::ndarray<nanobind::numpy, T> to_numpy(std::vector<T> values) {
+  auto* held = new std::vector<T>(std::move(values));
+  const nanobind::capsule owner(held,
+                                [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
+  return {held->data(), {held->size()}, owner};
+}
 
 /// Adds `GpuArray` to the module.
 void bind_arrays(nanobind::module_& module);

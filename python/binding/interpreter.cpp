@@ -1,11 +1,14 @@
 #include "interpreter.hpp"
 
+#include <cxxabi.h>
 #include <nanobind/nanobind.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <cstring>
 #include <exception>
+#include <memory>
+#include <string>
 
 #include "farfield/errors.hpp"
 
@@ -26,6 +29,11 @@ void raise(PyObject* type, const char* message) {
   PyErr_SetObject(type, nb::steal(PyUnicode_DecodeUTF8(message, size, "backslashreplace")).ptr());
 }
 
+/// An interpreter that is exiting ends its daemon threads by unwinding them, which would abort the process.
+[[noreturn]] void wait_for_exit() {
+  for (;;) pause();
+}
+
 }  // namespace
 
 void without_gil(const std::function<void()>& call) {
@@ -34,17 +42,28 @@ void without_gil(const std::function<void()>& call) {
   PyThreadState* state = PyEval_SaveThread();
   try {
     call();
+  } catch (const abi::__forced_unwind&) {  // From a callback that asked for the GIL.
+    wait_for_exit();
   } catch (...) {
     failure = std::current_exception();
   }
   try {
     PyEval_RestoreThread(state);
   } catch (...) {
-    // An interpreter that is exiting ends its daemon threads by unwinding them, which would abort the
-    // process.
-    for (;;) pause();
+    wait_for_exit();
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+void OneCallAtATime::check_idle() const {
+  if (running_) throw std::runtime_error(std::string("the ") + object_ + " is in the middle of another call");
+}
+
+void OneCallAtATime::run(const std::function<void()>& call) {
+  check_idle();
+  running_ = true;
+  const std::unique_ptr<bool, void (*)(bool*)> reset(&running_, [](bool* flag) { *flag = false; });
+  without_gil(call);
 }
 
 bool handle_signals() {

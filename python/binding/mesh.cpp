@@ -6,8 +6,6 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <optional>
-
 #include "arrays.hpp"
 #include "farfield/mesh.hpp"
 #include "interpreter.hpp"
@@ -17,15 +15,12 @@ namespace {
 
 namespace nb = nanobind;
 
-template <class T>
-using Triples = nb::ndarray<const T, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>;
 using Indices = nb::ndarray<const int, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using NamedIndices = std::vector<std::pair<std::string, Indices>>;
 
 template <class T>
 std::vector<std::array<T, 3>> copy_of(const Triples<T>& rows) {
-  const auto* first = reinterpret_cast<const std::array<T, 3>*>(rows.data());
-  return {first, first + rows.shape(0)};
+  return {rows_of(rows).begin(), rows_of(rows).end()};
 }
 
 std::vector<Group> copy_of(const NamedIndices& named) {
@@ -50,12 +45,6 @@ nb::object view_of(const Mesh& mesh, const std::vector<T>& values) {
 template <auto array>
 nb::object array_of(const Mesh& mesh) {
   return view_of(mesh, (mesh.*array)());
-}
-
-Mesh made_without_gil(const std::function<Mesh()>& make) {
-  std::optional<Mesh> mesh;
-  without_gil([&] { mesh = make(); });
-  return *mesh;  // NOLINT(bugprone-unchecked-optional-access): a failure has been thrown.
 }
 
 template <auto make, class... Arguments>

@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "arrays.hpp"
+#include "bem.hpp"
 #include "farfield/farfield.hpp"
 #include "interpreter.hpp"
 #include "mesh.hpp"
@@ -15,20 +16,13 @@ namespace {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-/// NumPy takes over the vector's memory.
-nb::ndarray<nb::numpy, double> to_numpy(std::vector<double>& values) {
-  auto* held = new std::vector<double>(std::move(values));
-  const nb::capsule owner(held,
-                          [](void* vector) noexcept { delete static_cast<std::vector<double>*>(vector); });
-  return {held->data(), {held->size()}, owner};
-}
-
 nb::tuple read_file(const std::filesystem::path& path, int threads) {
   Particles particles;
   without_gil([&] { particles = read_particles(path, threads, handle_signals); });
-  return nb::make_tuple(to_numpy(particles.positions), to_numpy(particles.charges),
-                        to_numpy(particles.velocities), to_numpy(particles.softening), particles.single,
-                        particles.format, nb::bytes(particles.columns.data(), particles.columns.size()));
+  return nb::make_tuple(to_numpy(std::move(particles.positions)), to_numpy(std::move(particles.charges)),
+                        to_numpy(std::move(particles.velocities)), to_numpy(std::move(particles.softening)),
+                        particles.single, particles.format,
+                        nb::bytes(particles.columns.data(), particles.columns.size()));
 }
 
 void write_file(const std::filesystem::path& path, const nb::tuple& field, int threads) {
@@ -54,6 +48,8 @@ void bind_module(nb::module_& module) {
   bind_arrays(module);
   bind_mesh(module);
   bind_plan(module);
+  bind_bem_operators(module);
+  bind_bem_solvers(module);
   module.def("read_particles", &read_file, "path"_a, "threads"_a);
   module.def("write_results", &write_file, "path"_a, "field"_a, "threads"_a);
   module.def("describe_devices", &device_rows);

@@ -60,7 +60,7 @@ class BoundPlan {
 
   void set_points(nb::handle sources, nb::handle targets) {
     PointArrays points(sources, targets);
-    run([&] {
+    calls_.run([&] {
       const auto clouds = points.pack(plan_);
       plan_.set_points(clouds.first, clouds.second);
     });
@@ -69,7 +69,7 @@ class BoundPlan {
   void evaluate(const nb::tuple& strength_tuple, const nb::tuple& field_tuple) {
     StrengthArrays strengths(strength_tuple);
     const FieldArrays field(field_tuple);
-    run([&] { plan_.evaluate_into(strengths.pack(), field.in_place()); });
+    calls_.run([&] { plan_.evaluate_into(strengths.pack(), field.in_place()); });
   }
 
   void step(nb::handle sources, nb::handle targets, const nb::tuple& strength_tuple,
@@ -77,7 +77,7 @@ class BoundPlan {
     PointArrays points(sources, targets);
     StrengthArrays strengths(strength_tuple);
     const FieldArrays field(field_tuple);
-    run([&] {
+    calls_.run([&] {
       const auto clouds = points.pack(plan_);
       plan_.step_into(clouds.first, strengths.pack(), field.in_place(), clouds.second);
     });
@@ -87,7 +87,7 @@ class BoundPlan {
     StrengthArrays strengths(strength_tuple);
     const FieldArrays field(field_tuple);
     double error = 0;
-    run([&] {
+    calls_.run([&] {
       const std::array packed{field.potential.pack(), field.gradient.pack(), field.hessian.pack()};
       error = plan_.check(FieldNumbers{packed[0].numbers, packed[1].numbers, packed[2].numbers},
                           strengths.pack(), samples);
@@ -97,38 +97,28 @@ class BoundPlan {
 
   BoundPlan derived(bool adjoint, bool gradient) {
     std::optional<Plan> made;
-    run([&] { made = adjoint ? plan_.adjoint(gradient) : plan_.as_operator(); });
+    calls_.run([&] { made = adjoint ? plan_.adjoint(gradient) : plan_.as_operator(); });
     return BoundPlan(std::move(made).value());  // NOLINT(bugprone-unchecked-optional-access)
   }
 
-  /// The package's lock keeps other threads out, but not a signal handler on this one.
   [[nodiscard]] const Plan& idle() const {
-    if (running_) throw std::runtime_error("the plan is in the middle of another call");
+    calls_.check_idle();
     return plan_;
   }
 
  private:
-  void run(const std::function<void()>& call) {
-    static_cast<void>(idle());
-    running_ = true;
-    const std::unique_ptr<bool, void (*)(bool*)> reset(&running_, [](bool* flag) { *flag = false; });
-    without_gil(call);
-  }
-
   Plan plan_;
-  bool running_ = false;
+  OneCallAtATime calls_{"plan"};
 };
 
 nb::dict stats_of(const BoundPlan& plan) {
   const Stats stats = plan.idle().stats();
-  nb::dict seconds;
-  for (const Phase& phase : stats.seconds) seconds[phase.name.c_str()] = phase.seconds;
   return nb::cast<nb::dict>(nb::dict().type()(
       "device"_a = stats.device, "instruction_set"_a = stats.instruction_set, "method"_a = stats.method,
       "precision"_a = stats.precision, "threads"_a = stats.threads, "degree"_a = stats.degree,
       "passes"_a = stats.passes, "levels"_a = stats.levels, "boxes"_a = stats.boxes,
-      "leaves"_a = stats.leaves, "bytes"_a = stats.bytes, "seconds"_a = seconds, "pairs"_a = stats.pairs,
-      "translation_flops"_a = stats.translation_flops));
+      "leaves"_a = stats.leaves, "bytes"_a = stats.bytes, "seconds"_a = dict_of(stats.seconds),
+      "pairs"_a = stats.pairs, "translation_flops"_a = stats.translation_flops));
 }
 
 nb::tuple estimate_of(const BoundPlan& plan, std::size_t sources, std::optional<std::size_t> targets) {
@@ -146,12 +136,19 @@ void bind_kernels(nb::module_& module) {
 
 }  // namespace
 
+nb::dict dict_of(const std::vector<Phase>& phases) {
+  nb::dict seconds;
+  for (const Phase& phase : phases) seconds[phase.name.c_str()] = phase.seconds;
+  return seconds;
+}
+
 void bind_plan(nb::module_& module) {
   bind_kernels(module);
   nb::class_<BoundPlan>(module, "Plan")
       .def("__init__",
            [](BoundPlan* self, const Kernel& kernel, bool gradient, bool hessian, double tolerance,
-              const std::string& method, const std::string& device, int threads, std::size_t usual_sets) {
+              const std::string& method, const std::string& device, int threads, std::size_t usual_sets,
+              std::size_t usual_sums, bool normwise) {
              new (self) BoundPlan(Plan(kernel, {gradient,
                                                 hessian,
                                                 tolerance,
@@ -161,7 +158,9 @@ void bind_plan(nb::module_& module) {
                                                 handle_signals,
                                                 {},
                                                 nullptr,
-                                                usual_sets}));
+                                                usual_sets,
+                                                usual_sums,
+                                                normwise}));
            })
       .def("set_points", &BoundPlan::set_points, "sources"_a, "targets"_a.none())
       .def("evaluate", &BoundPlan::evaluate, "strengths"_a, "field"_a)

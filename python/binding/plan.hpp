@@ -3,7 +3,11 @@
 
 #include <nanobind/nanobind.h>
 
+#include "farfield/plan.hpp"
+
 namespace farfield::python {
+
+nanobind::dict dict_of(const std::vector<Phase>& phases);
 
 void bind_plan(nanobind::module_& module);
 

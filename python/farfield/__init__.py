@@ -6,7 +6,7 @@
 Field(potential=float64[3], gradient=float64[3, 3])
 """
 
-from farfield import _core, fmm3d, shapes
+from farfield import _core, bem, fmm3d, shapes
 from farfield._devices import Device, describe_devices, devices, instruction_sets, why_no_gpu
 from farfield._field import Field
 from farfield._files import Particles, read_mesh, read_particles, write_results, write_vtu
@@ -27,6 +27,7 @@ __all__ = [
     "Piece",
     "Plan",
     "Yukawa",
+    "bem",
     "describe_devices",
     "devices",
     "evaluate",

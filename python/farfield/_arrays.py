@@ -82,14 +82,18 @@ def positions(name: str, value: AnyArray) -> Array:
     return array
 
 
+def host_positions(name: str, value: ArrayLike) -> NDArray[np.float64]:
+    return np.ascontiguousarray(positions(name, on_host(name, value)).data, float)
+
+
 class Strengths:
     """What the sources carry. `sets` is `()` or `(sets,)`, and `data` is the whole as `_core` takes it."""
 
     __slots__ = ("complex", "data", "home", "sets", "single")
 
     def __init__(self, charges: AnyArray | None, dipoles: AnyArray | None, sources: int) -> None:
-        charge_array = None if charges is None else _per_source("charges", charges, (sources,))
-        dipole_array = None if dipoles is None else _per_source("dipoles", dipoles, (sources, 3))
+        charge_array = None if charges is None else in_sets("charges", charges, (sources,))
+        dipole_array = None if dipoles is None else in_sets("dipoles", dipoles, (sources, 3))
         first, last = charge_array or dipole_array, dipole_array or charge_array
         if not (first and last):
             raise ValueError("charges is missing; give charges, dipoles or both")
@@ -113,6 +117,11 @@ def empty(shape: tuple[int, ...], single: bool, complex: bool, home: Home | None
     if home is None:
         return np.empty(shape, _RESULT_TYPES[single, complex])
     return GpuArray.empty(shape, single, complex, home.gpu)
+
+
+def device_for(home: Home | None, device: str) -> str:
+    """Left to itself, one call runs where its arrays are."""
+    return f"cuda:{home.gpu}" if home and device == "auto" else device
 
 
 def hand_back(result: NDArray[Any] | GpuArray | None, home: Home | None) -> Any:
@@ -139,7 +148,8 @@ def describe(**arrays: Any) -> str:
     )
 
 
-def _per_source(name: str, value: AnyArray, shape: tuple[int, ...]) -> Array:
+def in_sets(name: str, value: AnyArray, shape: tuple[int, ...], holders: str = "sources") -> Array:
+    """An array of this shape, or of several such sets."""
     array = Array(name, value)
     if array.shape == shape or array.shape[1:] == shape:
         return array
@@ -147,7 +157,7 @@ def _per_source(name: str, value: AnyArray, shape: tuple[int, ...]) -> Array:
         return Array(name, empty(shape, array.single, array.complex, None))
     advice = "; transpose it" if array.shape == shape[::-1] else ""
     raise ValueError(
-        f"{name} has shape {array.shape}, but there are {shape[0]} sources: "
+        f"{name} has shape {array.shape}, but there are {shape[0]} {holders}: "
         f"it must be {shape}, or (sets, {', '.join(map(str, shape))}){advice}"
     )
 

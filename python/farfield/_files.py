@@ -58,7 +58,7 @@ def read_particles(path: str | os.PathLike[str], *, threads: int | None = None) 
     Particles(positions=float64[2, 3], charges=float64[2], format='table')
     """
     positions, charges, velocities, softening, single, format, columns = _core.read_particles(
-        _checked_path(path), _arguments.thread_count(threads)
+        checked_path(path), _arguments.thread_count(threads)
     )
     return Particles(
         positions.reshape(-1, 3),
@@ -95,7 +95,7 @@ def write_results(path: str | os.PathLike[str], field: Field, *, threads: int | 
         np.ascontiguousarray(given[name], dtype) if name in given else None
         for name in ("potential", "gradient", "hessian")
     )
-    _core.write_results(_checked_path(path), arrays, _arguments.thread_count(threads))
+    _core.write_results(checked_path(path), arrays, _arguments.thread_count(threads))
 
 
 def read_mesh(path: str | os.PathLike[str], scale: float = 1) -> Mesh:
@@ -103,7 +103,7 @@ def read_mesh(path: str | os.PathLike[str], scale: float = 1) -> Mesh:
 
     A file that is missing or damaged raises `ValueError`, naming the file and the line.
     """
-    return Mesh._around(_core.read_mesh(_checked_path(path), _arguments.number("scale", scale)))
+    return Mesh._around(_core.read_mesh(checked_path(path), _arguments.number("scale", scale)))
 
 
 def write_vtu(path: str | os.PathLike[str], mesh: Mesh, data: Mapping[str, ArrayLike] | None = None) -> None:
@@ -121,10 +121,10 @@ def write_vtu(path: str | os.PathLike[str], mesh: Mesh, data: Mapping[str, Array
         if array.shape[:1] != (len(mesh),):
             raise ValueError(f"data[{name!r}] has shape {array.shape}, but there are {len(mesh)} triangles")
         arrays[checked_name(name)] = np.ascontiguousarray(array, None if array.dtype.kind in "fc" else float)
-    _core.write_vtu(_checked_path(path), core, arrays)
+    _core.write_vtu(checked_path(path), core, arrays)
 
 
-def _checked_path(path: str | os.PathLike[str]) -> bytes:
+def checked_path(path: str | os.PathLike[str]) -> bytes:
     if not isinstance(path, (str, bytes, os.PathLike)):
         raise _arguments.wrong_type("path", "a file name", path)
     name = os.fsencode(path)

@@ -57,3 +57,9 @@ class Yukawa:
 
 
 Kernel: TypeAlias = Laplace | Helmholtz | Yukawa
+
+
+def native_kernel(name: str, kernel: object) -> _core.Laplace | _core.Helmholtz | _core.Yukawa:
+    if not isinstance(kernel, Kernel):
+        raise _arguments.wrong_type(name, "a kernel such as Laplace()", kernel)
+    return kernel._native()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from farfield import _arguments, _core
-from farfield._arrays import on_host, positions
+from farfield._arrays import host_positions, on_host
 
 _LARGEST_INDEX = np.iinfo(np.int32).max
 
@@ -55,7 +55,7 @@ class Mesh:
     def __init__(
         self, vertices: ArrayLike, triangles: ArrayLike, groups: Mapping[str, ArrayLike] | None = None
     ) -> None:
-        points = np.ascontiguousarray(positions("vertices", on_host("vertices", vertices)).data, float)
+        points = host_positions("vertices", vertices)
         corners = _indices("triangles", triangles)
         if corners.size and corners.shape[1:] != (3,):
             raise ValueError(f"triangles has shape {corners.shape}, but must be (n, 3)")

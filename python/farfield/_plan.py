@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import functools
 import math
-import os
-from threading import RLock
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
@@ -13,7 +11,8 @@ import numpy as np
 from farfield import _arguments, _arrays, _core
 from farfield._arrays import AnyArray, Array, Home, Strengths
 from farfield._field import Field
-from farfield._kernels import Kernel
+from farfield._kernels import Kernel, native_kernel
+from farfield._turns import Turns
 
 if TYPE_CHECKING:
     from scipy.sparse.linalg import LinearOperator
@@ -24,8 +23,13 @@ _TIGHTEST_SINGLE_TOLERANCE = 1e-6
 class Plan:
     """A sum that keeps its tree and buffers, for many sets of strengths or for moving points.
 
-    The arguments are those of `evaluate`. Any number of sets works, but the tree suits `usual_sets`.
-    Threads may share a plan, and then take turns.
+    Threads may share a plan, and then take turns. Its arguments are those of `evaluate`, and three more.
+
+    Args:
+        usual_sets: Any number of sets works, but the tree suits this one.
+        usual_sums: How many sums the plan will do. The automatic method spreads its set-up over them.
+        normwise: For iterative solvers. The sum is then one linear map, whose error is about `tolerance`
+            times the norm of its matrix times that of the strengths. No result is checked or repeated.
 
     >>> import numpy as np, farfield as ff
     >>> points = np.random.default_rng(0).random((1000, 3))
@@ -46,16 +50,16 @@ class Plan:
         device: str = "auto",
         threads: int | None = None,
         usual_sets: int = 1,
+        usual_sums: int = 1,
+        normwise: bool = False,
     ) -> None:
-        if not isinstance(kernel, Kernel):
-            raise _arguments.wrong_type("kernel", "a kernel such as Laplace()", kernel)
+        native = native_kernel("kernel", kernel)
         self._kernel = kernel
         self._gradient = _arguments.flag("gradient", gradient)
         self._hessian = _arguments.flag("hessian", hessian)
         self._tolerance = _arguments.number("tolerance", tolerance)
         self._method = _arguments.text("method", method)
         self._device = _arguments.text("device", device)
-        native = kernel._native()
         self._core = _core.Plan(
             native,
             self._gradient,
@@ -65,9 +69,11 @@ class Plan:
             device,
             _arguments.thread_count(threads),
             _arguments.count("usual_sets", usual_sets),
+            _arguments.count("usual_sums", usual_sums),
+            _arguments.flag("normwise", normwise),
         )
         self._complex_kernel = _core.is_complex(native)
-        self._locks: dict[int, RLock] = {}
+        self._turns = Turns()
         self._single_points = False
         self._home: Home | None = None
 
@@ -81,7 +87,7 @@ class Plan:
 
     def evaluate(self, charges: AnyArray | None = None, dipoles: AnyArray | None = None) -> Field:
         """The field of `charges`, `(n,)`, of `dipoles`, `(n, 3)`, or of both. A leading axis holds sets."""
-        with self._lock:
+        with self._turns.lock:
             return self._evaluate(Strengths(charges, dipoles, self._counts()[0]))
 
     def step(
@@ -98,7 +104,7 @@ class Plan:
         """
         points = _clouds(sources, targets)
         strengths = Strengths(charges, dipoles, points[0].shape[0])
-        with self._lock:
+        with self._turns.lock:
             if _kind_of(*points) != (self._single_points, self._home):
                 # A step that fails does not tell whether it took the points, which here would matter.
                 return self._set_points(*points)._evaluate(strengths)
@@ -121,7 +127,7 @@ class Plan:
         if not isinstance(field, Field):
             raise _arguments.wrong_type("field", "a Field", field)
         samples = _arguments.count("samples", samples)
-        with self._lock:
+        with self._turns.lock:
             sources, targets = self._counts()
             strengths = Strengths(charges, dipoles, sources)
             shape = (*strengths.sets, targets)
@@ -135,7 +141,7 @@ class Plan:
 
     def stats(self) -> dict[str, Any]:
         """What the latest calls did: device, method, degree, levels, leaves, bytes, `seconds` by phase."""
-        with self._lock:
+        with self._turns.lock:
             return self._core.stats()
 
     def estimate(self, sources: int, targets: int | None = None) -> dict[str, Any]:
@@ -147,7 +153,7 @@ class Plan:
         """
         sources = _arguments.count("sources", sources, 0)
         targets = None if targets is None else _arguments.count("targets", targets, 0)
-        with self._lock:
+        with self._turns.lock:
             device, method, size = self._core.estimate(sources, targets)
         return {"device": device, "method": method, "bytes": size}
 
@@ -193,7 +199,7 @@ class Plan:
         )
 
     def __repr__(self) -> str:
-        with self._lock:
+        with self._turns.lock:
             counts = self._core.counts()
         points = f"{counts[0]} sources and {counts[1]} targets" if counts else "no points"
         hessian = "hessian=True, " if self._hessian else ""
@@ -205,11 +211,6 @@ class Plan:
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Plan cannot be pickled or copied; make one in each process")
 
-    @property
-    def _lock(self) -> RLock:
-        # A child of `fork` must not wait for a thread that was left behind.
-        return self._locks.setdefault(os.getpid(), RLock())
-
     def _counts(self) -> tuple[int, int]:
         counts = self._core.counts()
         if counts is None:
@@ -217,7 +218,7 @@ class Plan:
         return counts
 
     def _set_points(self, sources: Array, targets: Array | None) -> Plan:
-        with self._lock:
+        with self._turns.lock:
             self._core.set_points(sources.data, targets.data if targets else None)
             self._single_points, self._home = _kind_of(sources, targets)
         return self
@@ -245,7 +246,7 @@ class Plan:
 
     def _derived(self, adjoint: bool, gradient: bool) -> Plan:
         plan = Plan(self._kernel, gradient=gradient, tolerance=self._tolerance)
-        with self._lock:
+        with self._turns.lock:
             plan._core = self._core.derived(adjoint, gradient)
         return plan
 
@@ -296,15 +297,13 @@ def evaluate(
     clouds = _clouds(sources, targets)
     given = Strengths(charges, dipoles, clouds[0].shape[0])
     home = clouds[0].home or (clouds[1] and clouds[1].home) or given.home
-    if home and device == "auto":
-        device = f"cuda:{home.gpu}"
     plan = Plan(
         kernel,
         gradient=gradient,
         hessian=hessian,
         tolerance=tolerance,
         method=method,
-        device=device,
+        device=_arrays.device_for(home, device),
         threads=threads,
         usual_sets=max(math.prod(given.sets), 1),
     )

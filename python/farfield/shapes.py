@@ -30,7 +30,10 @@ def box(
     grading: float = 1,
     faces: bool = False,
 ) -> Mesh:
-    """`size` is one length or three. Its groups are left, right (along x), front, back (y), bottom, top."""
+    """`size` is one length or three.
+
+    With `faces` it has the groups left and right (along x), front and back (y), and bottom and top.
+    """
     sides = coordinates("size", size, or_one=True)
     return Mesh._around(
         _core.box(

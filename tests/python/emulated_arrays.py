@@ -26,6 +26,7 @@ class TensorHead(ctypes.Structure):
         ("bits", ctypes.c_uint8),
         ("lanes", ctypes.c_uint16),
         ("shape", ctypes.POINTER(ctypes.c_int64)),
+        ("strides", ctypes.POINTER(ctypes.c_int64)),
     ]
 
 
@@ -62,6 +63,9 @@ class Array:
         head.data, head.device = self.memory.value + head.data - self.low, CUDA
         return capsule
 
+    def conj(self):
+        return Array(self.values.conj())
+
     def __array__(self, *arguments, **keywords):
         raise TypeError("the array is on a GPU")
 
@@ -70,7 +74,8 @@ def from_dlpack(exported):
     assert exported.__dlpack_device__() == (CUDA, 0)
     capsule = exported.__dlpack__(stream=LEGACY_STREAM)
     head = head_of(capsule)
-    values = np.empty(head.shape[: head.rank], {2: "f", 5: "c"}[head.code] + str(head.bits // 8))
+    order = "F" if head.strides and head.strides[0] == 1 else "C"
+    values = np.empty(head.shape[: head.rank], {2: "f", 5: "c"}[head.code] + str(head.bits // 8), order)
     if values.size > 0:
         copy(values.ctypes.data, head.data, values.nbytes)
     return Array(values)

@@ -201,3 +201,13 @@ def test_a_child_forked_after_cuda_started_uses_the_cpu_and_says_why():
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert "spawn" in pool.apply(ff.why_no_gpu)
         assert_right(pool.apply(ff.evaluate, (ff.Laplace(), sources, charges)), sources, charges)
+
+
+def test_products_of_a_boundary_operator_and_potentials_stay_on_the_gpu(library):
+    mesh, kernel = ff.shapes.sphere(elements=20).scaled([1, 2, 1]), ff.Helmholtz(1)
+    operator = ff.bem.double_layer(kernel, mesh, device="cuda")
+    dense, x = operator.to_dense(), mesh.centroids + 1j * mesh.normals[::-1]
+    assert np.allclose(library.get(operator @ library.put(x)), dense @ x, atol=1e-3)
+    assert np.allclose(library.get(operator.T @ library.put(x[:, 0])), dense.T @ x[:, 0], atol=1e-3)
+    inside = ff.bem.double_layer_potential(ff.Laplace(), mesh, library.put(np.ones(20, "f")), [[0, 0, 0]])
+    assert np.allclose(library.get(inside), -1, atol=1e-3)

@@ -1,0 +1,148 @@
+"""Boundary value problems, for one kernel and incident field or for lists of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, overload
+
+from farfield import _arguments, _core
+from farfield._kernels import Kernel, native_kernel
+from farfield._mesh import Mesh, core_of
+from farfield.bem._conditions import Incident, Robin, native_conditions, native_incident
+from farfield.bem._options import Progress, options, reporter
+from farfield.bem._solution import Solution
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_Conditions: TypeAlias = Robin | Mapping[str, Robin]
+_Native = TypeVar("_Native")
+
+
+class _Keywords(TypedDict, total=False):
+    side: str
+    scheme: str
+    tolerance: float
+    quadrature: int | None
+    max_iterations: int
+    burton_miller: bool
+    progress: Callable[[Progress], object] | None
+    device: str
+    threads: int | None
+
+
+@overload
+def solve(
+    kernel: Kernel,
+    mesh: Mesh,
+    conditions: _Conditions,
+    *,
+    incident: Incident | None = None,
+    **rest: Unpack[_Keywords],
+) -> Solution: ...
+@overload
+def solve(
+    kernel: Kernel,
+    mesh: Mesh,
+    conditions: _Conditions,
+    *,
+    incident: Sequence[Incident],
+    **rest: Unpack[_Keywords],
+) -> list[Solution]: ...
+@overload
+def solve(
+    kernel: Sequence[Kernel],
+    mesh: Mesh,
+    conditions: _Conditions,
+    *,
+    incident: Incident | None = None,
+    **rest: Unpack[_Keywords],
+) -> list[Solution]: ...
+@overload
+def solve(
+    kernel: Sequence[Kernel],
+    mesh: Mesh,
+    conditions: _Conditions,
+    *,
+    incident: Sequence[Incident],
+    **rest: Unpack[_Keywords],
+) -> list[list[Solution]]: ...
+def solve(
+    kernel: Kernel | Sequence[Kernel],
+    mesh: Mesh,
+    conditions: _Conditions,
+    *,
+    side: str = "exterior",
+    incident: Incident | Sequence[Incident] | None = None,
+    scheme: str = "auto",
+    tolerance: float = 1e-4,
+    quadrature: int | None = None,
+    max_iterations: int = 1000,
+    burton_miller: bool = True,
+    progress: Callable[[Progress], object] | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+) -> Any:
+    """Finds the field outside or inside a mesh that meets the conditions on it.
+
+    Args:
+        kernel: `Laplace()`, `Helmholtz(k)` or `Yukawa(kappa)`. A list is a sweep, and gives a list. A kernel
+            that does not suit the problem is refused before the first is solved.
+        conditions: `Dirichlet`, `Neumann` or `Robin`, by the name of a group, with "*" for the other
+            triangles. One alone holds on the whole mesh.
+        side: "exterior" or "interior".
+        incident: A `PlaneWave`, `PointSource` or `UniformField`. A list shares the set-up, and gives a list:
+            in a sweep, one for each kernel.
+        scheme: "collocation" or "auto".
+        tolerance: The relative error against the exact solution on this mesh, from 1e-1 to 1e-8.
+        quadrature: 1, 3 or 7 Gauss points on each triangle. None takes the cheapest for the tolerance.
+        burton_miller: Without it, waves outside a body go wrong where its inside resonates.
+        progress: Is called with a `Progress` at each stage and iteration. What it raises ends the solve.
+        device: "cpu", "cuda", "cuda:1", or "auto".
+        threads: CPU threads. None takes OpenMP's default.
+
+    Raises:
+        TypeError: An argument has the wrong type.
+        ValueError: The mesh, the conditions, the kernel and the incident field do not suit each other.
+        MemoryError: The solve does not fit on the device.
+        RuntimeError: It has not converged within `max_iterations`.
+
+    >>> import farfield as ff
+    >>> ball, wave = ff.shapes.sphere(elements=320), ff.bem.PlaneWave([0, 0, 1])
+    >>> sweep = ff.bem.solve([ff.Helmholtz(1), ff.Helmholtz(2)], ball, ff.bem.Neumann(0), incident=wave)
+    >>> [round(float(abs(solution.far_field([[0, 0, -1]])[0])), 1) for solution in sweep]
+    [0.5, 0.4]
+    """
+    kernels = _each("kernel", kernel, native_kernel)
+    if _arguments.text("side", side) not in ("exterior", "interior"):
+        raise ValueError(f'unknown side "{side}"; use "exterior" or "interior"')
+    problem = (
+        core_of("mesh", mesh),
+        native_conditions(conditions),
+        side == "interior",
+        [] if incident is None else _each("incident", incident, native_incident),
+        options(tolerance, scheme, quadrature, device, threads, max_iterations, burton_miller),
+    )
+    report = reporter(progress)
+
+    def solved(native: Any) -> Any:
+        solutions = [Solution(core, mesh) for core in _core.solve(native, *problem, report)]
+        return solutions if _is_list(incident) else solutions[0]
+
+    if not _is_list(kernel):
+        return solved(kernels[0])
+    for native in kernels:
+        _core.check_solve(native, *problem)
+    return [solved(native) for native in kernels]
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Sequence) and not isinstance(value, str)
+
+
+def _each(name: str, given: Any, native: Callable[[str, object], _Native]) -> list[_Native]:
+    if not _is_list(given):
+        return [native(name, given)]
+    if not given:
+        raise ValueError(f"{name} is an empty list")
+    return [native(f"{name}[{index}]", one) for index, one in enumerate(given)]
