@@ -56,12 +56,12 @@ add_library(farfield_internals INTERFACE)
 target_include_directories(farfield_internals INTERFACE ${PROJECT_SOURCE_DIR} fmm/include)
 target_link_libraries(farfield_internals INTERFACE OpenMP::OpenMP_CXX)
 
-# Apart, each of these files would compile the same templates. The lint build needs them listed one by one.
+# Apart, each of these files would compile the same headers and templates. Their private names must differ.
 function(farfield_compile_together target)
-  if(NOT FARFIELD_LINT)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-    set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${target})
-  endif()
+  list(GET ARGN 0 first)
+  get_filename_component(group ${first} NAME_WE)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
 include(cmake/Backends.cmake)

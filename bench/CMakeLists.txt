@@ -1,5 +1,6 @@
 add_library(farfield_bench STATIC
   caller.cpp case.cpp child_process.cpp laplace_sum.cpp machine.cpp reference.cpp sample.cpp timing.cpp)
+farfield_compile_together(farfield_bench caller.cpp case.cpp child_process.cpp sample.cpp timing.cpp)
 target_include_directories(farfield_bench PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(farfield_bench PUBLIC farfield::farfield OpenMP::OpenMP_CXX)
 

@@ -28,6 +28,8 @@ get_target_property(together farfield_tests SOURCES)
 list(FILTER together INCLUDE REGEX "^(fmm|bundle)/")
 list(FILTER together EXCLUDE REGEX "/gpu")  # Their constants would be shadowed in the others.
 farfield_compile_together(farfield_tests ${together})
+farfield_compile_together(farfield_tests fmm/gpu.cpp fmm/gpu_steps.cpp)
+farfield_compile_together(farfield_tests kernels/elementary.cpp kernels/wave_harmonics.cpp tree/properties.cpp)
 farfield_compile_for_backends(farfield_tests tree/snapshot.cpp tree/snapshot.cu)
 # The oracle is plain arithmetic, and most of the tests' time if it is not optimised.
 set_source_files_properties(support/oracle.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fcx-limited-range")
@@ -45,7 +47,7 @@ else()
 
   # The kernel that the docs add, on the baseline's engine as it is already compiled.
   add_executable(new_kernel_tests kernels/new_kernel.cpp
-    "$<FILTER:$<TARGET_OBJECTS:farfield>,INCLUDE,/(ladder|recipe|refusals)[.]cpp>"
+    "$<FILTER:$<TARGET_OBJECTS:farfield>,INCLUDE,/unity_ladder_>"
     "$<FILTER:$<TARGET_OBJECTS:farfield_cpu_baseline>,EXCLUDE,pair_loops>")
   target_compile_options(new_kernel_tests PRIVATE -Wno-psabi)
   target_link_libraries(new_kernel_tests PRIVATE farfield_operators doctest_main fmt::fmt-header-only)

@@ -57,6 +57,8 @@ Structure structure_of(const Mesh& mesh, const std::vector<std::string>& conduct
     if (!(std::min(media.inside, media.outside) > 0 && std::isfinite(media.inside + media.outside)))
       refuse(R"(the permittivities of "{}" are {} and {}; they must be positive and finite)", name,
              media.inside, media.outside);
+    if (std::max(media.inside / media.outside, media.outside / media.inside) > 1e7)
+      refuse(R"(the permittivities of "{}" are more than 1e7 times apart; make that body a conductor)", name);
     if (std::ranges::find(names, name) == names.end()) names.push_back(name);
   }
   structure.assignment = assign_groups(mesh, names, "conductor or dielectric");
@@ -124,16 +126,18 @@ Outline outline_of(const Mesh& mesh, const Structure& structure, const Options& 
 System system_for(const Machine& machine, const std::shared_ptr<const Surface>& surface,
                   const Structure& structure) {
   System system{{surface, surface->centroid_rows(1, 0), {}}, true};
-  double contrast = 0;
+  double least = HUGE_VAL;
+  double most = 0;
   for (Row& row : system.layers.rows) {
     const bool conducts = structure.assignment.name_of[row.own] < structure.conductors;
     row.value = 1 / structure.means[row.own];
     system.layers.columns.push_back(conducts ? Column{structure.means[row.own] / surface->single_norm, 0}
                                              : Column{0, structure.jumps[row.own]});
     system.layers.diagonal.emplace_back(conducts ? 0 : -1);
-    contrast = std::max(contrast, std::abs(structure.jumps[row.own]));
+    least = std::min(least, structure.means[row.own] - std::abs(structure.jumps[row.own]) / 2);
+    most = std::max(most, std::abs(structure.jumps[row.own]));
   }
-  system.gain = std::max(contrast / std::ranges::min(structure.means) / 2, 1.0);
+  system.gain = std::max(most / least / 2, 1.0);
   system.sides = structure.conductors;
   system.right_side = [&, rows = system.layers.rows, known = std::shared_ptr<LayerMatrix>()](
                           int conductor, const Allowance& allowance) mutable {

@@ -109,12 +109,15 @@ class Device : public Ledger {
            CountKeys{{}, range, keys, counts});
   }
 
-  void sort(const char* name, SortArrays& arrays, int count, int bits) {
+  /// A template, so that CUB's kernels are compiled only where it is called.
+  template <class Arrays>
+  void sort(const char* name, Arrays& arrays, int count, int bits) {
     if (count == 0 || bits == 0) return;
     // As unsigned numbers the keys keep their order, and CUB leaves their bits as they are.
     cub::DoubleBuffer<unsigned> keys(reinterpret_cast<unsigned*>(arrays.keys),
                                      reinterpret_cast<unsigned*>(arrays.spare_keys));
-    cub::DoubleBuffer<int> values(arrays.values, arrays.spare_values);
+    cub::DoubleBuffer<std::remove_pointer_t<decltype(arrays.values)>> values(arrays.values,
+                                                                             arrays.spare_values);
     std::size_t size = 0;
     check(cub::DeviceRadixSort::SortPairs(nullptr, size, keys, values, count, 0, bits, stream_), name);
     void* storage = sort_storage_.reserve(*this, size);

@@ -16,6 +16,8 @@ add_library(farfield_cuda_emulator SHARED
   source/state.cpp
   source/streams.cpp
   source/tensor_cores.cpp)
+get_target_property(together farfield_cuda_emulator SOURCES)
+farfield_compile_together(farfield_cuda_emulator ${together})
 target_include_directories(farfield_cuda_emulator BEFORE PUBLIC include)
 target_compile_definitions(farfield_cuda_emulator PUBLIC FARFIELD_EMULATED_CUDA)
 target_compile_features(farfield_cuda_emulator PUBLIC cxx_std_20)
@@ -33,6 +35,9 @@ add_executable(emulator_tests
   tests/primitives.cpp
   tests/tensor_cores.cpp
   tests/warps.cpp)
+get_target_property(together emulator_tests SOURCES)
+list(REMOVE_ITEM together tests/main.cpp)
+farfield_compile_together(emulator_tests ${together})
 target_link_libraries(emulator_tests PRIVATE farfield_cuda_emulator doctest::doctest Threads::Threads)
 
 add_test(NAME emulator_tests COMMAND emulator_tests)
