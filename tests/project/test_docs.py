@@ -163,7 +163,7 @@ def test_a_job_is_accepted(block, prefix, folder):
     if '"sources"' in block.code:
         run(prefix / "bin/farfield", "sum", job)
     else:
-        run(prefix / "bin/farfield", "bench", job, "--dry-run")
+        run(prefix / "bin/farfield", "bem" if '"mesh"' in block.code else "bench", job, "--dry-run")
 
 
 @for_blocks_in("csv")

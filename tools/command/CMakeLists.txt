@@ -1,7 +1,17 @@
-add_executable(farfield_command
+# The front ends handle little but text, and optimising them would triple their compile time. They are a target
+# of their own, since CMake compiles no file with options of its own together with others.
+set(front_ends
   accuracy_row.cpp
+  bem.cpp
+  bem_conditions.cpp
+  bem_job.cpp
+  bem_outline.cpp
+  bem_outputs.cpp
+  bem_points.cpp
+  bem_record.cpp
+  bem_results.cpp
+  bem_scene.cpp
   bench.cpp
-  case_arrays.cpp
   case_job.cpp
   command_line.cpp
   common.cpp
@@ -9,7 +19,6 @@ add_executable(farfield_command
   flags.cpp
   info.cpp
   job.cpp
-  json_object.cpp
   kernel_choice.cpp
   main.cpp
   mesh.cpp
@@ -20,20 +29,19 @@ add_executable(farfield_command
   signals.cpp
   spelling.cpp
   study.cpp
-  sum.cpp
   sum_job.cpp
   sum_report.cpp
   survey.cpp
   sweep.cpp
   table.cpp)
+add_library(farfield_front_ends OBJECT ${front_ends})
+target_compile_options(farfield_front_ends PRIVATE -O0)
+target_link_libraries(farfield_front_ends PUBLIC farfield farfield_bench nlohmann_json::nlohmann_json)
+list(REMOVE_ITEM front_ends sweep.cpp)  # Its private names are another file's too.
+farfield_compile_together(farfield_front_ends ${front_ends})
+
+set(loops case_arrays.cpp field_table.cpp json_object.cpp sum.cpp)
+add_executable(farfield_command ${loops})
 set_target_properties(farfield_command PROPERTIES OUTPUT_NAME farfield)
-target_link_libraries(farfield_command PRIVATE farfield farfield_bench nlohmann_json::nlohmann_json)
-
-# The front ends handle a few kilobytes of text, and optimising them would triple their compile time.
-get_target_property(front_ends farfield_command SOURCES)
-list(REMOVE_ITEM front_ends case_arrays.cpp json_object.cpp sum.cpp)
-set_source_files_properties(${front_ends} PROPERTIES COMPILE_OPTIONS -O0)
-
-get_target_property(together farfield_command SOURCES)
-list(REMOVE_ITEM together sweep.cpp)  # Its private names are another file's too.
-farfield_compile_together(farfield_command ${together})
+target_link_libraries(farfield_command PRIVATE farfield_front_ends)
+farfield_compile_together(farfield_command ${loops})

@@ -3,6 +3,7 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "bem.hpp"
 #include "bench.hpp"
 #include "farfield/devices.hpp"
 #include "flags.hpp"
@@ -63,12 +64,28 @@ FILE is Gmsh (.msh), STL, OBJ, PLY, OFF, legacy VTK or MSMS (.vert or .face); - 
 The report is of the mesh as a solver gets it, after the repair. An open mesh is no error.
 )";
 
+constexpr const char* bem_footer = R"(
+Jobs for a capacitance matrix, a flow, and scattered sound:
+  {"mesh": {"path": "chip.msh", "scale": 1e-6}, "capacitance": {}, "output": "matrix.csv"}
+  {"mesh": "hull.stl", "conditions": {"neumann": 0}, "incident": {"uniform_field": [1, 0, 0]},
+   "output": "flow.vtu"}
+  {"mesh": {"shape": "sphere", "radius": 0.1}, "frequencies": [500, 1000], "speed": 343,
+   "conditions": {"*": {"neumann": 0}}, "incident": {"plane_wave": [1, 0, 0]},
+   "directions": {"shape": "circle"}, "output": {"surface": "sound.vtu", "far_field": "far.csv"}}
+
+The other keys are scale, kernel, side, points, gradient, reference, tolerance, scheme, quadrature,
+max_iterations, burton_miller, device and threads. Paths start from the job's folder.
+A .vtu output has the surface, a .json one the summary, and a .csv one the matrix, or else the field at
+the points, the far field or the surface. --output - turns the job's outputs off.
+)";
+
 /// Where the tables store what they parse.
 struct Arguments {
   bool help = false;
   CommonFlags common;
   SumFlags sum;
   MeshFlags mesh;
+  BemFlags bem;
   StudyFlags study;
 };
 
@@ -112,9 +129,9 @@ std::vector<Flag> sum_flags(SumFlags& flags) {
   };
 }
 
-Flag outputs_flag(StudyFlags& flags) {
-  return {"output", "FILE", "Write the rows to a .json or .csv file; may be repeated",
-          [&flags](const std::string& file) { flags.outputs.push_back(file); }, 'o'};
+Flag outputs_flag(std::vector<std::string>& files,
+                  const std::string& help = "Write the rows to a .json or .csv file; may be repeated") {
+  return {"output", "FILE", help, [&files](const std::string& file) { files.push_back(file); }, 'o'};
 }
 
 std::vector<Subcommand> subcommands(Arguments& given) {
@@ -140,12 +157,23 @@ std::vector<Subcommand> subcommands(Arguments& given) {
                             "Write the repaired mesh as .vtu, for ParaView", 'o')},
        .footer = mesh_footer,
        .run = [&](const std::string& file) { return run_mesh(file, given.mesh, given.common); }},
+      {.name = "bem",
+       .summary = "Solve for a field on and around a mesh, or for a capacitance matrix",
+       .operand = "JOB",
+       .operand_meaning = "a .json job",
+       .flags = {value_flag("tolerance", "NUMBER", given.bem.tolerance,
+                            "Relative error, 1e-1 to 1e-8 (default 1e-4)"),
+                 outputs_flag(given.bem.outputs,
+                              "A .vtu, .csv or .json file, for the job's; may be repeated")},
+       .footer = bem_footer,
+       .run = [&](const std::string& job) { return run_bem(job, given.bem, given.common); }},
       {.name = "bench",
        .summary = "Measure the time, error and memory of the sums in a job",
        .operand = "JOB",
        .operand_meaning = "a .json job",
-       .flags = {outputs_flag(given.study), value_flag("compare", "FILE", given.study.compare,
-                                                       "Show the speed-up over earlier .json results")},
+       .flags = {outputs_flag(given.study.outputs),
+                 value_flag("compare", "FILE", given.study.compare,
+                            "Show the speed-up over earlier .json results")},
        .footer = bench_footer,
        .run =
            [&](const std::string& job) {
@@ -156,7 +184,7 @@ std::vector<Subcommand> subcommands(Arguments& given) {
        .summary = "Measure the error against the tolerance, the degree or the way of adding",
        .operand = "JOB",
        .operand_meaning = "a .json job",
-       .flags = {outputs_flag(given.study)},
+       .flags = {outputs_flag(given.study.outputs)},
        .footer = sweep_footer,
        .run =
            [&](const std::string& job) {
@@ -199,7 +227,7 @@ ExitStatus run_subcommand(const Subcommand& command, std::span<char* const> word
 
 std::string overview(const std::vector<Subcommand>& commands, const std::vector<Flag>& flags) {
   std::string text =
-      "Sums of Green's functions over particles, by the fast multipole method.\n"
+      "Sums of Green's functions over particles, and boundary elements, by the fast multipole method.\n"
       "Usage: farfield SUBCOMMAND [OPTIONS]\n\nSubcommands:\n";
   for (const Subcommand& command : commands) text += help_line(command.name, command.summary);
   return text + '\n' + describe_flags(flags) +

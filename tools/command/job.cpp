@@ -90,6 +90,17 @@ const Json* Job::find(const std::string& key) const {
   return entry == object_->end() || entry->is_null() ? nullptr : &*entry;
 }
 
+bool Job::has_list(const std::string& key) const { return has(key) && find(key)->is_array(); }
+
+std::vector<std::string> Job::keys() const {
+  std::vector<std::string> given;
+  if (!object_) return given;
+  for (const auto& entry : object_->items()) {
+    if (has(entry.key())) given.push_back(entry.key());
+  }
+  return given;
+}
+
 std::optional<bool> Job::flag(const std::string& key) const {
   const Json* value = find(key);
   if (value == nullptr) return {};
@@ -118,6 +129,17 @@ bool Job::has_pair(const std::string& key) const {
   const Json* value = find(key);
   return value != nullptr && value->is_array() && value->size() == 2 && value->front().is_number() &&
          value->back().is_number();
+}
+
+bool Job::read_numbers(const std::string& key, std::span<double> values) const {
+  const Json* list = find(key);
+  if (list == nullptr) return false;
+  const bool fits =
+      list->is_array() && list->size() == values.size() &&
+      std::all_of(list->begin(), list->end(), [](const Json& item) { return item.is_number(); });
+  if (!fits) refuse('"' + key + "\" must be a list of " + std::to_string(values.size()) + " numbers");
+  std::copy(list->begin(), list->end(), values.begin());
+  return true;
 }
 
 std::optional<int> Job::count(const std::string& key) const {
@@ -165,6 +187,17 @@ std::vector<Job> Job::sections(const std::string& key) const {
     sections.push_back(inner(*item, place));
   }
   return sections;
+}
+
+std::string Job::choice(const std::string& key, const std::vector<std::string>& known) const {
+  const std::string word = needed(&Job::text, key);
+  if (std::ranges::count(known, lower_case(word)) == 0) refuse(unknown_word(key, word, known));
+  return lower_case(word);
+}
+
+Job Job::object(const std::string& key, const std::string& example) const {
+  if (std::optional<Job> found = section(key)) return *std::move(found);
+  refuse('"' + key + "\" must be an object such as " + example);
 }
 
 std::vector<Job> Job::each(const std::string& key) const {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <ostream>
+#include <sstream>
 
 namespace farfield::command {
 namespace {
@@ -113,6 +113,13 @@ JsonObject& JsonObject::array(const std::string& key, Numbers values, std::vecto
   if (values.complex) shape.push_back(2);
   arrays_.push_back({key, values, std::move(shape)});
   return *this;
+}
+
+JsonObject& JsonObject::rows(const std::string& key, Numbers values, std::vector<std::size_t> shape) {
+  if (values.complex) shape.push_back(2);
+  std::ostringstream text;
+  (values.single ? print_rows<float> : print_rows<double>)(text, values, shape);
+  return add(key, std::move(text).str());
 }
 
 void JsonObject::print(std::ostream& stream) const {

@@ -26,6 +26,9 @@ class JsonObject {
   /// until `print`, which puts them at the end. Only for the outermost object.
   JsonObject& array(const std::string& key, Numbers values, std::vector<std::size_t> shape = {});
 
+  /// The same, copied at once, for any object.
+  JsonObject& rows(const std::string& key, Numbers values, std::vector<std::size_t> shape = {});
+
   /// On one line.
   void print(std::ostream& stream) const;
 

@@ -56,12 +56,12 @@ void report_groups(const Mesh& mesh, Report& report, JsonObject& json) {
 
 }  // namespace
 
-JsonObject report_mesh(const Mesh& mesh, Report& report) {
+JsonObject report_mesh(const Mesh& mesh, const MeshRepairs& made, Report& report) {
   const MeshReport& facts = mesh.report();
   JsonObject json, repairs;
   json.count("triangles", mesh.size()).count("vertices", mesh.vertices().size());
   facts.for_each(IntoJson{json});
-  facts.repairs.for_each(IntoJson{repairs});
+  made.for_each(IntoJson{repairs});
   json.object("repairs", repairs);
   if (!facts.closed) json.text("opening", mesh.opening());
 
@@ -84,7 +84,7 @@ JsonObject report_mesh(const Mesh& mesh, Report& report) {
                              format_number(facts.worst_quality, 2) + "; smallest angle " +
                              format_number(facts.smallest_angle, 3) +
                              " degrees; slivers: " + std::to_string(facts.slivers));
-  report.line("repaired", describe_repairs(facts.repairs));
+  report.line("repaired", describe_repairs(made));
   return json;
 }
 
@@ -102,7 +102,7 @@ ExitStatus run_mesh(const std::string& file, const MeshFlags& flags, const Commo
 
   Report report;
   report.line("mesh", flags.scale ? file + ", scaled by " + format_number(*flags.scale, 6) : file);
-  report.json() = report_mesh(mesh, report);
+  report.json() = report_mesh(mesh, mesh.report().repairs, report);
   report.json().text("file", file).number("scale", flags.scale.value_or(1));
   if (common.dry_run) report.json().flag("dry_run", true);
   if (flags.output) {

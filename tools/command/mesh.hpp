@@ -12,8 +12,9 @@ struct MeshFlags {
   std::optional<std::string> output;
 };
 
-/// Adds the lines for people, from "triangles" to "repaired". Returns the same facts for `--json`.
-JsonObject report_mesh(const Mesh& mesh, Report& report);
+/// Adds the lines for people, from "triangles" to "repaired". Returns the same facts for `--json`. A mesh
+/// that was put together from others does not know all the repairs that were `made`.
+JsonObject report_mesh(const Mesh& mesh, const MeshRepairs& made, Report& report);
 
 ExitStatus run_mesh(const std::string& file, const MeshFlags& flags, const CommonFlags& common);
 

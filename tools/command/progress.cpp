@@ -9,12 +9,17 @@ namespace farfield::command {
 Progress::Progress() : on_terminal_(::isatty(STDERR_FILENO) != 0) {}
 
 void Progress::start(const std::string& stage) {
+  started_ = Clock::now();
+  restate(stage);
+}
+
+void Progress::restate(const std::string& stage) {
   erase();
   stage_ = stage;
-  started_ = Clock::now();
   seconds_shown_ = 0;
   shown_ = on_terminal_;
   if (shown_) std::fprintf(stderr, "%s...", stage_.c_str());
+  tick();
 }
 
 void Progress::tick() {

@@ -15,6 +15,9 @@ class Progress {
 
   void start(const std::string& stage);
 
+  /// Changes the words, and leaves the clock running.
+  void restate(const std::string& stage);
+
   /// Updates the seconds shown. Cheap enough to call often.
   void tick();
 

@@ -10,17 +10,6 @@
 namespace farfield::command {
 namespace {
 
-std::string csv_cell(const Row::Value* value) {
-  if (value == nullptr) return "";
-  if (const auto* number = std::get_if<double>(value); number != nullptr && !std::isfinite(*number))
-    return "";
-  const auto* text = std::get_if<std::string>(value);
-  if (text == nullptr) return to_text(*value);
-  std::string cell = text->find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-  for (const char letter : *text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
-}
-
 // A letter for each alternative of `Row::Value`.
 constexpr std::array type_codes = {'t', 'f', 'c', 'n'};
 constexpr char row_code = 'r';
@@ -83,13 +72,26 @@ std::vector<std::string> keys_of(const Rows& rows) {
   return keys;
 }
 
+std::string to_csv_cell(const Row::Value& value) {
+  if (const auto* number = std::get_if<double>(&value); number != nullptr && !std::isfinite(*number))
+    return "";
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr) return to_text(value);
+  std::string cell = text->find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
+  for (const char letter : *text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
 std::string to_csv(const Rows& rows) {
   const std::vector<std::string> keys = keys_of(rows);
   const auto separator = [&](const std::string& key) { return &key == &keys.back() ? '\n' : ','; };
   std::string text;
   for (const std::string& key : keys) text += key + separator(key);
   for (const Row& row : rows) {
-    for (const std::string& key : keys) text += csv_cell(row.find(key)) + separator(key);
+    for (const std::string& key : keys) {
+      if (const Row::Value* value = row.find(key)) text += to_csv_cell(*value);
+      text += separator(key);
+    }
   }
   return text;
 }

@@ -53,7 +53,10 @@ std::string to_text(const Row::Value& value);
 /// Every key that some row has, in the rows' own order.
 std::vector<std::string> keys_of(const Rows& rows);
 
-/// With a header. Text is quoted, and starts with `'` where a spreadsheet would take it for a formula.
+/// Text is quoted, and starts with `'` where a spreadsheet would take it for a formula.
+std::string to_csv_cell(const Row::Value& value);
+
+/// With a header.
 std::string to_csv(const Rows& rows);
 
 /// For the way from a child process to its parent.
