@@ -98,8 +98,8 @@ std::vector<Rung> ladder_for(const Job& job, int degree, const Reach& reach, con
     const int boxes = counts.box_begin[end] - counts.box_begin[level];
     request.order =
         counts.leaves_above(end) > counts.leaves_above(level) ? std::max(job.order, job.dipoles ? 1 : 0) : -1;
-    request.dense = size <= tuning.always_dense ||
-                    (size <= 400 && static_cast<double>(boxes) * job.sets >= size * size / 40);
+    request.dense =
+        size <= tuning.always_dense || (size <= 400 && job.sums * boxes * job.sets >= size * size / 40);
     request.proxies = counts.half_width(level) <= reach.widest_proxies;
     if (!last) request.child_wavenumber.reset();
     request.shape = shape;

@@ -143,7 +143,12 @@ int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning) {
   if (job.leaf_size > 0) return job.leaf_size;
   // A few points still get a tree with a far field, where the multipole method is asked for by name.
   const double most = static_cast<double>(std::max(size.sources, size.targets)) / 20;
-  return static_cast<int>(std::max(std::min(leaf_size_over_best * best_filling(job, tuning), most), 16.0));
+  // Where one kind of point is the more numerous, a full leaf has few of the other, and its pairs cost less.
+  const auto [fewer, more] = std::minmax(size.sources, size.targets);
+  const double lopsided =
+      std::clamp(static_cast<double>(more) / (1.6 * static_cast<double>(fewer) + 1), 1.0, 4.0);
+  const double best = leaf_size_over_best * best_filling(job, tuning) * std::sqrt(lopsided);
+  return static_cast<int>(std::max(std::min(best, most), 16.0));
 }
 
 int proxy_limit_for(const Job& job, const Tuning& tuning) {

@@ -1,7 +1,10 @@
 add_library(doctest_main STATIC support/main.cpp)
 target_link_libraries(doctest_main PUBLIC doctest::doctest)
 
+set(bem_cases bem/capacitance.cpp bem/operators.cpp bem/potentials.cpp bem/refusals.cpp bem/solve.cpp)
 add_executable(farfield_tests
+  bem/brute_force.cpp
+  ${bem_cases}
   bundle/small_jobs.cpp
   fmm/accuracy.cpp
   fmm/c_interface.cpp
@@ -30,9 +33,10 @@ list(FILTER together EXCLUDE REGEX "/gpu")  # Their constants would be shadowed 
 farfield_compile_together(farfield_tests ${together})
 farfield_compile_together(farfield_tests fmm/gpu.cpp fmm/gpu_steps.cpp)
 farfield_compile_together(farfield_tests kernels/elementary.cpp kernels/wave_harmonics.cpp tree/properties.cpp)
+farfield_compile_together(farfield_tests ${bem_cases})
 farfield_compile_for_backends(farfield_tests tree/snapshot.cpp tree/snapshot.cu)
-# The oracle is plain arithmetic, and most of the tests' time if it is not optimised.
-set_source_files_properties(support/oracle.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fcx-limited-range")
+# The oracles are plain arithmetic, and most of the tests' time if they are not optimised.
+set_source_files_properties(bem/brute_force.cpp support/oracle.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fcx-limited-range")
 
 if(farfield_cuda STREQUAL "EMULATED")
   add_test(NAME farfield_tests COMMAND farfield_tests)
@@ -56,4 +60,3 @@ else()
 endif()
 
 add_subdirectory(io)
-add_subdirectory(bem)

@@ -114,13 +114,24 @@ inline void combine_vectors(Device& device, double* y, double kept, Complex<doub
   });
 }
 
+/// Work that is still queued may use the memory.
+inline void release(Device& device, void* memory) noexcept {
+  try {
+    const Device::Scope scope(device);
+    device.flush();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next call on the device reports it.
+  }
+  free_bytes(memory);
+}
+
 class DeviceAlgebra final : public bem::Algebra {
  public:
-  explicit DeviceAlgebra(const DeviceSettings& settings) : device_(settings) {}
+  explicit DeviceAlgebra(const DeviceSettings& settings) : shared_(std::make_shared<Device>(settings)) {}
 
   [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) override {
     const Device::Scope scope(device_);
-    return {allocate_bytes(std::max<std::size_t>(bytes, 1)), free_bytes};
+    return {allocate_bytes(std::max<std::size_t>(bytes, 1)),
+            [device = shared_](void* memory) { release(*device, memory); }};
   }
 
   [[nodiscard]] bool reaches(const void* address) const override { return device_.reaches(address); }
@@ -183,7 +194,8 @@ class DeviceAlgebra final : public bem::Algebra {
   }
 
  private:
-  Device device_;
+  std::shared_ptr<Device> shared_;
+  Device& device_ = *shared_;
   Buffer<InnerProduct> products_;
 };
 

@@ -83,9 +83,7 @@ double Problem::resonance() const {
   double volume = 0;
   for (const Piece& piece : mesh.pieces())
     volume = std::max(volume, piece.cavity == (sign < 0) ? piece.volume : 0);
-  const double share =
-      std::fabs(wavenumber.real()) * std::cbrt(0.75 * volume / std::numbers::pi) / std::numbers::pi;
-  return std::clamp((share - 0.5) / 0.3, 0.0, 1.0);
+  return std::fabs(wavenumber.real()) * std::cbrt(0.75 * volume / std::numbers::pi) / std::numbers::pi;
 }
 
 Column Problem::column_of(const Surface& surface, int triangle, Complex value, Complex flux) const {

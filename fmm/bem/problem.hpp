@@ -18,8 +18,10 @@ struct Problem {
   }
   /// The piece whose inside is the region of the domain that this piece borders, or -1 for the unbounded one.
   [[nodiscard]] int region_of(int piece) const;
-  /// From 0 to 1: how much of Burton and Miller's coupling the frequency calls for.
+  /// The frequency over the least at which the equations could resonate though the problem does not.
   [[nodiscard]] double resonance() const;
+  /// From 0 to 1: how much of Burton and Miller's coupling that calls for.
+  [[nodiscard]] double coupling() const { return std::clamp((resonance() - 0.5) / 0.3, 0.0, 1.0); }
   /// The layers of a value and a flux on a triangle, in the caller's units. An open sheet has no double
   /// layer.
   [[nodiscard]] Column column_of(const Surface& surface, int triangle, Complex value, Complex flux) const;

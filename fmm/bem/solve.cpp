@@ -13,15 +13,17 @@
 namespace farfield::bem {
 namespace {
 
-/// The left-hand side's weights. The textbook's `a = i / k` would let the hypersingular layer, which is the
-/// least accurate, outweigh the rest, and the iterations grow with the mesh.
+/// The left-hand side's weights. The textbook's `a = i / k` lets the hypersingular layer, which is the least
+/// accurate, outweigh the rest. A small part of an edge is enough, but for a body with many resonances to
+/// keep apart.
 std::vector<Row> equation_rows(const Problem& problem, const Surface& surface, bool burton_miller) {
   std::vector<Row> rows = surface.centroid_rows(-1, 0);
-  const double strength = burton_miller ? std::copysign(problem.resonance(), problem.wavenumber.real()) : 0;
+  const double strength = burton_miller ? std::copysign(problem.coupling(), problem.wavenumber.real()) : 0;
+  const double edges = std::max(0.25, problem.resonance() / 4);
   for (Row& row : rows) {
     if (strength == 0 || !problem.is_closed_at(row.own)) continue;
     const double edge = std::sqrt(4 / std::numbers::sqrt3 * surface.panels[row.own].area);
-    row.slope = {0, -problem.sign * strength * std::min(1 / std::abs(surface.wavenumber), 0.25 * edge)};
+    row.slope = {0, -problem.sign * strength * std::min(1 / std::abs(surface.wavenumber), edges * edge)};
   }
   return rows;
 }
@@ -76,7 +78,7 @@ Outline outline_of(const Problem& problem, std::size_t sides, const Options& opt
       bytes_for_solve(size, sides, is_complex(problem.kernel) || problem.boundary.complex, options.tolerance);
   check_room(place, bytes, "the solve");
   const double k = std::fabs(problem.wavenumber.real());
-  return {place.name(), options.burton_miller && problem.resonance() > 0 ? "Burton-Miller" : "direct",
+  return {place.name(), options.burton_miller && problem.coupling() > 0 ? "Burton-Miller" : "direct",
           static_cast<std::size_t>(bytes),
           k > 0 ? 2 * std::numbers::pi / k / problem.mesh.report().median_edge : 0, problem.boundary.counts};
 }

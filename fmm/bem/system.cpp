@@ -171,7 +171,7 @@ class SystemSolver {
 
 Solved solve_system(const Machine& machine, const System& system) {
   // The first allowances hold for a system that magnifies errors this much.
-  constexpr double usual_gain = 4;
+  constexpr double usual_gain = 8;
   SystemSolver solver(machine, system);
   for (double allowed = system.gain;;) {
     const double gain = solver.solve_all(allowance_for(system, machine.options.tolerance, allowed));
@@ -182,7 +182,7 @@ Solved solve_system(const Machine& machine, const System& system) {
                       "resonance, or nearly singular",
                       gain, machine.options.tolerance));
     }
-    allowed = gain / 2;
+    allowed = gain / 3;
   }
 }
 

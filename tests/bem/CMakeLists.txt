@@ -1,7 +1,0 @@
-set(cases capacitance.cpp operators.cpp potentials.cpp refusals.cpp solve.cpp)
-add_executable(bem_tests ${cases} brute_force.cpp)
-farfield_compile_together(bem_tests ${cases})
-target_link_libraries(bem_tests PRIVATE farfield farfield_internals doctest_main)
-target_compile_options(bem_tests PRIVATE -O0)
-set_source_files_properties(brute_force.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fcx-limited-range")
-add_test(NAME bem COMMAND bem_tests)
