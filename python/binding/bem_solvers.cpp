@@ -29,9 +29,12 @@ bem::Values values_of(nb::handle given) {
   if (PyComplex_Check(given.ptr())) return nb::cast<Complex>(given);
   if (PyCallable_Check(given.ptr()) == 0) return numbers_in(given);
   return [given](std::span<const Point> points) {
-    const nb::gil_scoped_acquire gil;
-    const nb::ndarray<nb::numpy, double> view(const_cast<double*>(points.data()->data()), {points.size(), 3});
-    return numbers_in(given(nb::cast(view, nb::rv_policy::copy)));
+    std::vector<Complex> numbers;
+    with_gil([&] {
+      std::vector<double> coordinates(points.front().data(), points.front().data() + 3 * points.size());
+      numbers = numbers_in(call_back(given, nb::make_tuple(to_numpy(std::move(coordinates)))));
+    });
+    return numbers;
   };
 }
 
@@ -45,8 +48,7 @@ bem::Conditions conditions_of(const nb::dict& given) {
 bem::Options reporting_to(nb::handle progress, bem::Options options) {
   if (progress.is_none()) return options;
   options.progress = [progress](const bem::Progress& step) {
-    const nb::gil_scoped_acquire gil;
-    progress(step.stage, step.iteration, step.residual);
+    with_gil([&] { call_back(progress, nb::make_tuple(step.stage, step.iteration, step.residual)); });
   };
   return options;
 }

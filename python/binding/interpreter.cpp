@@ -1,6 +1,5 @@
 #include "interpreter.hpp"
 
-#include <cxxabi.h>
 #include <nanobind/nanobind.h>
 #include <unistd.h>
 
@@ -22,6 +21,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds pause_between_looks{100};
 
 thread_local Clock::time_point next_look;
+thread_local PyThreadState* resting_state = nullptr;
 
 /// A message may quote a file that is not UTF-8.
 void raise(PyObject* type, const char* message) {
@@ -29,30 +29,48 @@ void raise(PyObject* type, const char* message) {
   PyErr_SetObject(type, nb::steal(PyUnicode_DecodeUTF8(message, size, "backslashreplace")).ptr());
 }
 
-/// An interpreter that is exiting ends its daemon threads by unwinding them, which would abort the process.
-[[noreturn]] void wait_for_exit() {
-  for (;;) pause();
+/// Calls a function of Python's that may wait for the GIL. An interpreter that is exiting ends its daemon
+/// threads there by unwinding them, which would abort the process.
+template <class Call>
+auto or_wait_for_exit(const Call& call) {
+  try {
+    return call();
+  } catch (...) {
+    for (;;) pause();
+  }
+}
+
+void release_gil() { resting_state = PyEval_SaveThread(); }
+
+void acquire_gil() {
+  or_wait_for_exit([] { PyEval_RestoreThread(resting_state); });
+}
+
+void run_between(void (*before)(), const std::function<void()>& call, void (*after)()) {
+  std::exception_ptr failure;
+  before();
+  try {
+    call();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  after();
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace
 
 void without_gil(const std::function<void()>& call) {
   next_look = Clock::now() + pause_between_looks;
-  std::exception_ptr failure;
-  PyThreadState* state = PyEval_SaveThread();
-  try {
-    call();
-  } catch (const abi::__forced_unwind&) {  // From a callback that asked for the GIL.
-    wait_for_exit();
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  try {
-    PyEval_RestoreThread(state);
-  } catch (...) {
-    wait_for_exit();
-  }
-  if (failure) std::rethrow_exception(failure);
+  run_between(release_gil, call, acquire_gil);
+}
+
+void with_gil(const std::function<void()>& call) { run_between(acquire_gil, call, release_gil); }
+
+nb::object call_back(nb::handle function, const nb::tuple& arguments) {
+  PyObject* result = or_wait_for_exit([&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); });
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
 }
 
 void OneCallAtATime::check_idle() const {

@@ -1,6 +1,8 @@
 // The library's calls as the interpreter sees them: without the GIL, open to Ctrl-C, with Python's errors.
 #pragma once
 
+#include <nanobind/nanobind.h>
+
 #include <functional>
 #include <optional>
 
@@ -16,6 +18,12 @@ auto made_without_gil(const Make& make) {
   without_gil([&] { made = make(); });
   return std::move(*made);  // NOLINT(bugprone-unchecked-optional-access): a failure has been thrown.
 }
+
+/// For the library's callbacks, on the thread that is inside `without_gil`.
+void with_gil(const std::function<void()>& call);
+
+/// Calls the user's function inside `with_gil`, and throws what it raises.
+nanobind::object call_back(nanobind::handle function, const nanobind::tuple& arguments);
 
 /// Guards an object that cannot be re-entered. The package's lock keeps other threads out, but not a signal
 /// handler on this one.

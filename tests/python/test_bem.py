@@ -186,6 +186,19 @@ def test_signals_stop_long_calls_and_the_operator_goes_on():
     assert printed.splitlines() == ["KeyboardInterrupt()"] * 2 + [entered, "-0.5"]
 
 
+def test_the_interpreter_exits_cleanly_while_daemon_threads_are_in_callbacks():
+    run_script("""
+        import threading, time
+        mesh, condition = ff.shapes.sphere(elements=80), ff.bem.Dirichlet(lambda _: time.sleep(0.002) or 1)
+        def solves():
+            while True:
+                ff.bem.solve(ff.Laplace(), mesh, condition, progress=lambda _: time.sleep(0.001))
+        for _ in range(3):
+            threading.Thread(target=solves, daemon=True).start()
+        time.sleep(0.05)
+    """)
+
+
 def test_a_normwise_plan_is_one_linear_map():
     plan = ff.Plan(LAPLACE, tolerance=1e-3, method="fmm", normwise=True, usual_sums=50).set_points(
         BALL.centroids

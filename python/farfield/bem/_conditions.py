@@ -105,11 +105,12 @@ def native_conditions(conditions: object) -> dict[str, tuple[Any, ...]]:
 
 
 def _term(name: str, term: Values) -> Any:
-    """A `complex`, an array of them, or a function that returns such an array."""
+    """A `complex`, an array of them, or a function from flattened points to such an array."""
     if not callable(term):
         return _numbers(name, term)
 
-    def sampled(points: NDArray[np.float64]) -> Any:
+    def sampled(flattened: NDArray[np.float64]) -> Any:
+        points = flattened.reshape(-1, 3)
         numbers = _numbers(f"the result of the function in {name}", term(points))
         return np.full(len(points), numbers) if isinstance(numbers, complex) else numbers
 
