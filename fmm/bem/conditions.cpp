@@ -10,7 +10,7 @@ namespace {
 std::string listed_groups(const Mesh& mesh) {
   constexpr std::size_t most = 40;
   const std::vector<Group>& groups = mesh.groups();
-  if (groups.empty()) return R"(the mesh has no groups, and "*" stands for all its triangles)";
+  if (groups.empty()) return "the mesh has no groups";
   std::vector<std::string> names;
   for (std::size_t index = 0; index < std::min(groups.size(), most); ++index)
     names.push_back('"' + groups[index].name + '"');
@@ -55,7 +55,8 @@ Assignment assign_groups(const Mesh& mesh, const std::vector<std::string>& names
     }
     const auto group = groups.find(names[index]);
     if (group == groups.end())
-      refuse(R"(there is no group "{}" for a {}; {})", names[index], role, listed_groups(mesh));
+      refuse(R"(there is no group "{}" for a {}; {}, and "*" names all that have no other)", names[index],
+             role, listed_groups(mesh));
     for (const int triangle : assignment.triangles[index] = group->second->triangles) {
       if (const int other = std::exchange(assignment.name_of[triangle], index); other >= 0)
         refuse(R"(triangle {} is in both "{}" and "{}", and can have only one {})", triangle, names[other],
@@ -70,8 +71,9 @@ Assignment assign_groups(const Mesh& mesh, const std::vector<std::string>& names
   }
   if (rest >= 0) assignment.triangles[rest] = left;
   if (rest < 0 && !left.empty())
-    refuse(R"({} triangles have no {}, the first of them triangle {}; "*" names the rest, and {})",
-           left.size(), role, left[0], listed_groups(mesh));
+    refuse(
+        R"({} triangles have no {}, the first of them triangle {}; {}, and "*" names all that have no other)",
+        left.size(), role, left[0], listed_groups(mesh));
   return assignment;
 }
 

@@ -52,26 +52,46 @@ class Workers {
 
   __attribute__((noinline)) void run_erased(int parts, void (*call)(const void*, int, int),
                                             const void* body) {
-    if (parts <= 1 || count() == 1) {
-      for (int part = 0; part < parts && !stopping(0); ++part) call(body, part, 0);
-    } else {
-      // Worker 0 starts with a part of its own, since only it can ask whether to stop.
-      std::atomic<int> next{1};
-#pragma omp parallel num_threads(team_size())
-      {
-        const StandardArithmetic arithmetic;
-        const int worker = omp_get_thread_num();
-        for (int part = worker == 0 ? 0 : next++; part < parts && !stopping(worker); part = next++) {
-          try {
-            call(body, part, worker);
-          } catch (...) {
-            give_up();
-          }
-        }
-      }
-    }
+    int first = 0;
+    for (; first < parts && (parts - first == 1 || count() == 1 || is_crowded()) && !stopping(0); ++first)
+      call(body, first, 0);
+    if (first < parts && !stopping(0)) run_in_team({first, parts}, call, body);
     if (stop_.exchange(false)) std::rethrow_exception(std::exchange(reason_, nullptr));
   }
+
+  void run_in_team(std::pair<int, int> parts, void (*call)(const void*, int, int), const void* body) {
+    // Worker 0 starts with a part of its own, since only it can ask whether to stop.
+    std::atomic<int> next{parts.first + 1};
+    std::atomic<Clock::time_point> work_done{Clock::now()};
+#pragma omp parallel num_threads(team_size())
+    {
+      const StandardArithmetic arithmetic;
+      const int worker = omp_get_thread_num();
+      bool worked = false;
+      for (int part = worker == 0 ? parts.first : next++; part < parts.second && !stopping(worker);
+           part = next++) {
+        worked = true;
+        try {
+          call(body, part, worker);
+        } catch (...) {
+          give_up();
+        }
+      }
+      if (worked) work_done.store(Clock::now(), std::memory_order_relaxed);
+    }
+    note_wait(work_done);
+  }
+
+  /// A team waits for every thread, even one that has no core while other programs run. After two such waits
+  /// in a short time, the caller works alone for a while.
+  void note_wait(Clock::time_point since) {
+    const Clock::time_point now = Clock::now();
+    const Clock::duration wait = std::min<Clock::duration>(now - since, std::chrono::milliseconds(10));
+    if (wait < std::chrono::microseconds(500)) return;
+    alone_until_ = now < alone_until_ + 10 * wait ? now + 10 * wait : now;
+  }
+
+  [[nodiscard]] bool is_crowded() const { return Clock::now() < alone_until_; }
 
   void poll() {
     // The caller's function may take a lock, so it is not asked at every turn.
@@ -94,6 +114,7 @@ class Workers {
   std::atomic<bool> stop_{false};
   std::exception_ptr reason_;
   Clock::time_point next_poll_;
+  Clock::time_point alone_until_;
 };
 
 }  // namespace farfield::FARFIELD_BACKEND
