@@ -39,15 +39,17 @@ farfield_compile_for_backends(farfield_tests tree/snapshot.cpp tree/snapshot.cu)
 set_source_files_properties(bem/brute_force.cpp support/oracle.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fcx-limited-range")
 
 if(farfield_cuda STREQUAL "EMULATED")
-  add_test(NAME farfield_tests COMMAND farfield_tests)
-  add_test(NAME farfield_tests_in_reverse_thread_order COMMAND farfield_tests)
+  add_test(NAME farfield_tests COMMAND farfield_tests --duration)
+  # The files left out give other inputs to the kernels that the rest launch.
+  add_test(NAME farfield_tests_in_reverse_thread_order COMMAND farfield_tests --duration
+    "--source-file-exclude=*/accuracy.cpp,*/extreme_scales.cpp,*/plan.cpp,*/bem/operators.cpp,*/bem/potentials.cpp,*/bem/solve.cpp")
   set_tests_properties(farfield_tests_in_reverse_thread_order PROPERTIES
     ENVIRONMENT "FARFIELD_THREAD_ORDER=reverse;FARFIELD_TEST_DEVICE=cuda")
   add_test(NAME farfield_tests_on_an_old_card COMMAND farfield_tests "--test-case=a card that is too old*")
   set_tests_properties(farfield_tests_on_an_old_card PROPERTIES ENVIRONMENT FARFIELD_OLD_CARD=1
     PASS_REGULAR_EXPRESSION " 1 passed \\| 0 failed")
 else()
-  add_test(NAME farfield_tests COMMAND farfield_tests)
+  add_test(NAME farfield_tests COMMAND farfield_tests --duration)
 
   # The kernel that the docs add, on the baseline's engine as it is already compiled.
   add_executable(new_kernel_tests kernels/new_kernel.cpp
