@@ -44,7 +44,8 @@ def sphere_series(mesh: ff.Mesh, k: float, rigid: bool) -> NDArray[Any]:
     n = np.arange(int(k) + 20)
     hankel = spherical_jn(n, k, rigid) + 1j * spherical_yn(n, k, rigid)
     cosines = mesh.centroids[:, 2] / np.linalg.norm(mesh.centroids, axis=1)
-    return np.polynomial.Legendre((2 * n + 1) * 1j ** (n + 1) / (k * k if rigid else -k) / hankel)(cosines)
+    coefficients = (2 * n + 1) * 1j ** (n + 1) / (k * k if rigid else -k) / hankel
+    return np.asarray(np.polynomial.Legendre(coefficients)(cosines))
 
 
 def run_job(job: str, size: float, mesh_file: str, options: dict[str, Any]) -> Outcome:

@@ -11,12 +11,14 @@ add_library(farfield_bem OBJECT
   preconditioner.cpp
   problem.cpp
   quadrature.cpp
+  regions.cpp
   rules.cpp
   solution.cpp
   solve.cpp
   sparse_rows.cpp
   surface.cpp
-  system.cpp)
+  system.cpp
+  winding.cpp)
 get_target_property(together farfield_bem SOURCES)
 farfield_compile_together(farfield_bem ${together})
 target_link_libraries(farfield_bem PRIVATE farfield_internals fmt::fmt-header-only)

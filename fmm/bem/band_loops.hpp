@@ -79,10 +79,10 @@ inline void integrate_band(const bem::Integrand& integrand, const bem::Band& ban
     const Outline outline(panel);
     for (int lane = 0; lane < bem::band_height; lane += lanes<double>) {
       const RowPack rows(band, lane);
-      const Doubles flat = load<double>(band.own + lane) == static_cast<double>(triangle)
-                               ? broadcast(1e300)
-                               : broadcast(integrand.resolution);
-      TriangleView view(panel, outline, rows.point, rows.direction, flat, integrand.slopes);
+      const Doubles own =
+          load<double>(band.own + lane) == static_cast<double>(triangle) ? broadcast(1.0) : Doubles{};
+      TriangleView view(panel, outline, rows.point, rows.direction, own, integrand.resolution,
+                        integrand.slopes);
       if (waves) {
         Layers<Waves> layers = remainder.layers_of(view);
         subtract_gauss_sum<HelmholtzKernel>(integrand, triangle, rows, wave, layers);

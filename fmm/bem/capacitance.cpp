@@ -10,6 +10,7 @@
 #include "fmm/arguments.hpp"
 #include "fmm/bem/conditions.hpp"
 #include "fmm/bem/system.hpp"
+#include "fmm/bem/winding.hpp"
 
 namespace farfield::bem {
 namespace {
@@ -172,6 +173,7 @@ Capacitance capacitance(const Mesh& mesh, const std::vector<std::string>& conduc
     outline_of(mesh, structure, options);
     const Machine machine(checked_place(Laplace{}, options, mesh.size(), mesh.size()), options);
     const auto surface = std::make_shared<const Surface>(machine, Laplace{}, mesh);
+    if (structure.names.size() > 1) check_apart(machine, *surface);
     find_media(machine, surface, dielectrics, structure);
     const Solved solved = solve_system(machine, system_for(machine, surface, structure));
 

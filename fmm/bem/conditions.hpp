@@ -23,6 +23,7 @@ struct Freedom {
   Complex free_flux;
 
   [[nodiscard]] bool fixes_value() const { return free_value == 0.0; }
+  [[nodiscard]] bool frees_value() const { return free_value == 1.0; }
   [[nodiscard]] bool fixes_flux() const { return free_flux == 0.0; }
 };
 

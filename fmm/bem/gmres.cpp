@@ -157,14 +157,17 @@ class Iteration {
       throw std::runtime_error("the equations are singular: the conditions do not decide the field");
     ++progress.iterations;
     progress.residual = problem.residual() / std::max(start_sizes_[set], norm_of(problem.solution()));
-    if (progress.residual <= tolerance_ * progress.least_gain)
-      progress.least_gain = std::min(progress.least_gain, problem.least_singular_value());
-    progress.done = progress.residual <= tolerance_ * progress.least_gain;
+    // While the least singular value still falls, it has further to go. No residual is worth less than
+    // rounding.
+    const double fall = std::min(problem.least_singular_value() / progress.least_gain, 1.0);
+    progress.least_gain *= fall;
+    const double needed = std::max(tolerance_ * progress.least_gain * fall * fall, 1e-14);
+    progress.done = progress.residual <= needed;
     if (!progress.done && progress.iterations >= machine_.options.max_iterations) {
       throw std::runtime_error(
           fmt::format("no convergence in {} iterations: the residual is {:.2g}, and the tolerance needs "
                       "{:.2g}; raise max_iterations, or look for a resonance or overlapping bodies",
-                      progress.iterations, progress.residual, tolerance_ * progress.least_gain));
+                      progress.iterations, progress.residual, needed));
     }
     normalise(next, column.back().real(), progress.done);
   }

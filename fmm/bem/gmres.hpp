@@ -9,7 +9,8 @@ namespace farfield::bem {
 struct Convergence {
   int iterations = 0;
   double residual = 1;  ///< Over the size of the solution.
-  /// The least singular value that the iteration has met, or 1. The error is about the residual over this.
+  /// The least singular value that the iteration has met, or that is known. The error is about the residual
+  /// over this.
   double least_gain = 1;
   bool done = false;
 };

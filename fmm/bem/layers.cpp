@@ -12,8 +12,9 @@ double normalise_weights(std::vector<Item>& items, Complex Item::* first, Comple
     for (const Complex weight : {item.*first, item.*second})
       largest = std::max({largest, std::fabs(weight.real()), std::fabs(weight.imag())});
   }
-  if (!std::isnormal(largest)) return 0;
-  const double unit = std::ldexp(1.0, std::ilogb(largest));
+  if (largest == 0) return 0;
+  if (std::isinf(largest)) throw std::range_error("the values or fluxes overflow on the surface");
+  const double unit = std::ldexp(1.0, std::max(std::ilogb(largest), -1000));
   for (Item& item : items) {
     item.*first *= 1 / unit;
     item.*second *= 1 / unit;

@@ -33,6 +33,7 @@ Place checked_place(const Kernel& kernel, const Options& options, std::size_t ro
     refuse("quadrature is {}; it must be 1, 3 or 7 points, or 0 for the cheapest", points);
   if (options.max_iterations < 1) refuse("max_iterations is {}; it must be positive", options.max_iterations);
   checked_job(kernel, {.threads = options.threads});
+  if (rows > max_points / 2) refuse("there are {} points or rows; the limit is {}", rows, max_points / 2);
   const Size size = checked_size(columns, rows);
   const std::optional<Place> named = named_place(options.device);
   return named ? *named : automatic_place(size, -1);

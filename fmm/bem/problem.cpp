@@ -1,7 +1,5 @@
 #include "fmm/bem/problem.hpp"
 
-#include <fmt/ranges.h>
-
 #include <numbers>
 
 #include "fmm/arguments.hpp"
@@ -34,18 +32,6 @@ void check_incident(const Incident& incident, const Kernel& kernel, double sign)
   }
 }
 
-/// The double layer of 1 on some closed pieces.
-std::vector<Complex> winding_at(const Machine& machine, const Surface& surface,
-                                const std::vector<Complex>& density, std::span<const Point> points,
-                                double tolerance) {
-  auto still = std::make_shared<Surface>(surface);
-  still->wavenumber = 0;
-  Layers layers{still, surface.point_rows(points, Quantity::potential), {}};
-  for (const Complex weight : density) layers.columns.push_back({0, weight});
-  return LayerMatrix(machine, std::move(layers), Allowance::at_points(tolerance), {.products = 1})
-      .apply(std::vector<Complex>(surface.size(), 1));
-}
-
 }  // namespace
 
 Problem::Problem(const Kernel& its_kernel, const Mesh& its_mesh, const Conditions& conditions, Side side,
@@ -55,14 +41,15 @@ Problem::Problem(const Kernel& its_kernel, const Mesh& its_mesh, const Condition
       wavenumber(wavenumber_of(kernel)),
       sign(side == Side::exterior ? 1 : -1),
       boundary(boundary_of(mesh, conditions, single_layer_norm(mesh, wavenumber))),
-      floating(mesh.size(), -1) {
+      regions(mesh.pieces().size() + 1) {
   check_resolution(mesh, wavenumber);
   for (const Incident& incident : incidents) check_incident(incident, kernel, sign);
-  std::vector<bool> anchored(mesh.pieces().size(), wavenumber != 0.0);
-  for (int triangle = 0; triangle < std::ssize(floating); ++triangle) {
+  for (int triangle = 0; triangle < std::ssize(boundary.triangles); ++triangle) {
     const Freedom& freedom = boundary.triangles[triangle];
-    const int region = floating[triangle] = region_of(mesh.piece_of()[triangle]);
-    if (region >= 0 && !freedom.fixes_flux()) anchored[region] = true;
+    Region& region = regions[region_of(triangle)];
+    ++region.triangles;
+    region.only_fluxes = region.only_fluxes && freedom.fixes_flux();
+    region.has_data = region.has_data || freedom.known_value != 0.0 || freedom.known_flux != 0.0;
     if (is_closed_at(triangle)) continue;
     if (!freedom.fixes_value()) mesh.require_closed("a Neumann or Robin condition");
     // A sheet must lie in the domain.
@@ -70,12 +57,13 @@ Problem::Problem(const Kernel& its_kernel, const Mesh& its_mesh, const Condition
     if ((around >= 0 && !mesh.pieces()[around].cavity) != (sign < 0))
       mesh.require_closed(sign < 0 ? "an interior problem" : "a piece inside a body");
   }
-  for (int& region : floating) region = region >= 0 && anchored[region] ? -1 : region;
+  if (wavenumber == 0.0) take_out_levels();
 }
 
-int Problem::region_of(int piece) const {
+int Problem::region_of(int triangle) const {
+  const int piece = mesh.piece_of()[triangle];
   const Piece& own = mesh.pieces()[piece];
-  return own.closed && own.cavity == (sign > 0) ? piece : own.enclosing;
+  return own.closed && own.cavity == (sign > 0) ? piece : own.enclosing >= 0 ? own.enclosing : unbounded();
 }
 
 double Problem::resonance() const {
@@ -90,77 +78,44 @@ Column Problem::column_of(const Surface& surface, int triangle, Complex value, C
   return {-sign * surface.unit * flux, is_closed_at(triangle) ? sign * value : 0};
 }
 
-std::vector<double> domain_shares(const Machine& machine, const Problem& problem, const Surface& surface,
-                                  std::span<const Point> points) {
-  const MeshReport& report = problem.mesh.report();
-  const meshing::Bounds bounds =
-      meshing::Bounds{report.lower, report.upper}.widened(surface.resolution * surface.unit);
-  const double outside = problem.sign > 0 ? 1 : 0;
-  std::vector<Complex> density(surface.size());
-  for (int triangle = 0; triangle < surface.size(); ++triangle)
-    density[triangle] = problem.is_closed_at(triangle) ? problem.sign : 0;
-  std::vector<double> shares(points.size(), outside);
-  // A rough sum settles all but the points on the surface.
-  for (const bool rough : {true, false}) {
-    std::vector<Point> doubtful;
-    std::vector<std::size_t> places;
-    for (std::size_t index = 0; index < points.size(); ++index) {
-      if (rough ? !bounds.holds(points[index]) : shares[index] == 0 || shares[index] == 1) continue;
-      doubtful.push_back(points[index]);
-      places.push_back(index);
-    }
-    if (doubtful.empty()) break;
-    const std::vector<Complex> winding = winding_at(
-        machine, surface, density, doubtful, rough ? 3e-3 : std::min(machine.options.tolerance / 4, 1e-4));
-    for (std::size_t index = 0; index < places.size(); ++index) {
-      const double share = outside + winding[index].real();
-      shares[places[index]] = share < 0.02 ? 0 : share > 0.98 ? 1 : share;
-    }
-  }
-  return shares;
+double Problem::thinness() const {
+  const MeshReport& report = mesh.report();
+  double worst = report.closed ? std::pow(report.area, 1.5) / report.volume : 0;
+  for (const Piece& piece : mesh.pieces())
+    worst = std::max(worst, piece.closed ? std::pow(piece.area, 1.5) / piece.volume : 0);
+  return std::min(worst / 2, 1e7);
 }
 
-void check_balance(const Machine& machine, const Problem& problem, const Surface& surface,
-                   const std::optional<Incident>& incident) {
-  const auto* source = incident ? std::get_if<PointSource>(&*incident) : nullptr;
-  if (source != nullptr && domain_shares(machine, problem, surface, {&source->position, 1})[0] != 1)
-    refuse("the point source at ({}) is not in the domain: it lies on the surface or beyond it",
-           fmt::join(source->position, ", "));
-  std::map<int, std::pair<Complex, double>> flows;
-  for (int triangle = 0; triangle < surface.size(); ++triangle) {
-    if (problem.floating[triangle] < 0) continue;
-    const Complex flow = problem.boundary.triangles[triangle].known_flux * problem.mesh.areas()[triangle];
-    flows[problem.floating[triangle]].first -= problem.sign * flow;
-    flows[problem.floating[triangle]].second += std::abs(flow);
+void Problem::take_out_levels() {
+  // Each condition draws the field to its `g / a`, as firmly as it fixes the value.
+  const double length = single_layer_norm(mesh, wavenumber);
+  std::vector<double> weights(regions.size());
+  for (int triangle = 0; triangle < std::ssize(boundary.triangles); ++triangle) {
+    const Freedom& freedom = boundary.triangles[triangle];
+    const int region = region_of(triangle);
+    if (freedom.fixes_flux() || region == unbounded()) continue;
+    const double weight = mesh.areas()[triangle] * length * std::abs(freedom.free_flux);
+    const Complex drawn_to =
+        freedom.frees_value() ? -freedom.known_flux / freedom.free_flux : freedom.known_value;
+    weights[region] += weight;
+    regions[region].level += (drawn_to - regions[region].level) * (weight / weights[region]);
   }
-  for (const auto& [region, flow] : flows) {
-    double given_off = 0;
-    if (source != nullptr) {
-      std::vector<Complex> density(surface.size());
-      for (int triangle = 0; triangle < surface.size(); ++triangle)
-        density[triangle] = problem.floating[triangle] == region ? problem.sign : 0;
-      given_off = std::round(winding_at(machine, surface, density, {&source->position, 1}, 1e-2)[0].real());
-    }
-    // Smooth data that balance, taken at the centroids, miss by about the square of the mesh's fineness.
-    const double slack =
-        std::clamp(30.0 / static_cast<double>(problem.mesh.pieces()[region].triangles), 0.01, 0.1);
-    if (std::abs(flow.first + given_off) <= slack * flow.second) continue;
-    refuse(
-        "with only Neumann conditions around a bounded region, its outward flux must add up to {}, but it is "
-        "{:.4g} in size, out of {:.4g} in all; "
-        "give some of the surface a Dirichlet or Robin condition",
-        0 - given_off, std::abs(flow.first), flow.second);
+  for (int triangle = 0; triangle < std::ssize(boundary.triangles); ++triangle) {
+    Freedom& freedom = boundary.triangles[triangle];
+    const Complex level = regions[region_of(triangle)].level;
+    freedom.frees_value() ? freedom.known_flux += level* freedom.free_flux : freedom.known_value -= level;
   }
 }
 
-FieldAtPoint incident_at(const std::optional<Incident>& incident, Complex wavenumber, const Point& point) {
+FieldAtPoint incident_at(const std::optional<Incident>& incident, Complex wavenumber, const Point& point,
+                         const Point& middle) {
   const Complex ik = Complex(0, 1) * wavenumber;
   const auto field = [](Complex value, Complex slope, const Point& along) {
     return FieldAtPoint{value, {slope * along[0], slope * along[1], slope * along[2]}};
   };
   if (!incident) return {};
   if (const auto* uniform = std::get_if<UniformField>(&*incident))
-    return field(dot(uniform->gradient, point), 1, uniform->gradient);
+    return field(dot(uniform->gradient, point - middle), 1, uniform->gradient);
   if (const auto* wave = std::get_if<PlaneWave>(&*incident)) {
     const Point direction = direction_of(wave->direction);
     const Complex value = std::exp(ik * dot(direction, point));

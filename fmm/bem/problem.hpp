@@ -8,6 +8,15 @@
 
 namespace farfield::bem {
 
+/// A connected part of the domain.
+struct Region {
+  std::size_t triangles = 0;
+  bool only_fluxes = true;
+  bool has_data = false;
+  /// A constant of Laplace's equation that is solved without, since it could dwarf the rest, as 293 K does.
+  Complex level = 0;
+};
+
 struct Problem {
   /// Refuses all that can be seen to be wrong without a sum.
   Problem(const Kernel& its_kernel, const Mesh& its_mesh, const Conditions& conditions, Side side,
@@ -16,8 +25,19 @@ struct Problem {
   [[nodiscard]] bool is_closed_at(int triangle) const {
     return mesh.pieces()[mesh.piece_of()[triangle]].closed;
   }
-  /// The piece whose inside is the region of the domain that this piece borders, or -1 for the unbounded one.
-  [[nodiscard]] int region_of(int piece) const;
+  /// The region that a triangle borders: the index of the piece around it, or `unbounded()`.
+  [[nodiscard]] int region_of(int triangle) const;
+  [[nodiscard]] int unbounded() const { return static_cast<int>(mesh.pieces().size()); }
+  /// Its field is decided only up to a constant.
+  [[nodiscard]] bool floats(int region) const {
+    return wavenumber == 0.0 && region != unbounded() && regions[region].only_fluxes;
+  }
+  /// Where a uniform field is taken to be 0. That adds a level, which only fluxes leave free.
+  [[nodiscard]] Point middle() const {
+    return regions.back().only_fluxes ? 0.5 * (mesh.report().lower + mesh.report().upper) : Point{};
+  }
+  /// The most that a body is wider than it is thick.
+  [[nodiscard]] double thinness() const;
   /// The frequency over the least at which the equations could resonate though the problem does not.
   [[nodiscard]] double resonance() const;
   /// From 0 to 1: how much of Burton and Miller's coupling that calls for.
@@ -30,31 +50,28 @@ struct Problem {
   Mesh mesh;
   Complex wavenumber;
   double sign;
-  Boundary boundary;
-  /// As in `System`. Only Laplace's equation has such regions.
-  std::vector<int> floating;
+  Boundary boundary;  ///< Without the levels.
+  std::vector<Region> regions;
+
+ private:
+  void take_out_levels();
 };
-
-/// How much of a small ball about each point is in the domain: 0, 1, or on the surface something between.
-std::vector<double> domain_shares(const Machine& machine, const Problem& problem, const Surface& surface,
-                                  std::span<const Point> points);
-
-/// Refuses fluxes and sources that do not balance in a floating region.
-void check_balance(const Machine& machine, const Problem& problem, const Surface& surface,
-                   const std::optional<Incident>& incident);
 
 struct FieldAtPoint {
   Complex value;
   std::array<Complex, 3> gradient;
 };
 
-FieldAtPoint incident_at(const std::optional<Incident>& incident, Complex wavenumber, const Point& point);
+FieldAtPoint incident_at(const std::optional<Incident>& incident, Complex wavenumber, const Point& point,
+                         const Point& middle);
 
 struct Solution::State {
   std::shared_ptr<const Problem> problem;
   std::shared_ptr<const Surface> surface;
   Options options;  ///< Without the callbacks.
   std::optional<Incident> incident;
+  std::vector<Complex> levels;  ///< Of each region.
+  std::vector<bool> driven;     ///< The field is exactly 0 in any other.
   std::vector<Complex> value;
   std::vector<Complex> flux;
   int iterations;

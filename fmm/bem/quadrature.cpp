@@ -28,8 +28,8 @@ Quadrature::Quadrature(const Layers& layers, Layers::Kinds kinds, const Allowanc
   for (int index = plainest; index < (forced ? plainest + 1 : std::ssize(rules)); ++index)
     widest_.push_back(rules[index].most_radians(0.5 * allowance.waves) / radians_);
   // Where the kernel decays within a few triangles, exact integrals cost less than more points.
-  resolved_radius_ = std::min(widest_.back(), std::max(widest_[0], 1.5 / k.imag()));
-  decayed_distance_ = std::log(10 / allowance.waves) / k.imag();
+  resolved_radius_ = std::min(widest_.back(), std::max(widest_[0], 1.5 / std::fabs(k.imag())));
+  decayed_distance_ = std::log(10 / allowance.waves) / std::fabs(k.imag());
 
   const int n = order_ = rules[plainest].order;
   // The harmonics of a degree have larger coefficients than its powers.
@@ -109,10 +109,11 @@ Sources Quadrature::sources(const Machine& machine) const {
   return sources;
 }
 
-bool Quadrature::is_near(const Cluster& rows, const Cluster& triangles, double distance, double share) const {
+bool Quadrature::is_near(const Cluster& rows, const Cluster& triangles, double distance, double reach,
+                         double share) const {
   const double radius = triangles.widest;
   if (distance < 1.5 * radius) return true;
-  if (distance - radius > decayed_distance_ && !allowance_.pointwise) return false;
+  if (distance - radius > reach) return false;
   if (radius > resolved_radius_) return true;
   // The terms after the first make up for a part of the radius.
   const double ratio = radius / (distance - 0.3 * radius);
@@ -132,6 +133,19 @@ bool Quadrature::is_near(const Cluster& rows, const Cluster& triangles, double d
   return error * power > 1;
 }
 
+double Quadrature::reach_of(const Cluster& rows) const {
+  if (!allowance_.pointwise || std::isinf(decayed_distance_)) return decayed_distance_;
+  double nearest = HUGE_VAL;
+  surface_->tree.search(
+      [&](const Cluster& triangles) {
+        const double distance = length(triangles.centre - rows.centre);
+        nearest = std::min(nearest, distance + triangles.radius);
+        return distance - triangles.radius < nearest;
+      },
+      [](int /*triangle*/) {});
+  return nearest + rows.radius + decayed_distance_;
+}
+
 Quadrature::Near Quadrature::near_triangles(const RowSet& rows, int band) const {
   const Cluster& own = rows.tree->band(band);
   const Band points = layers_->band_of(rows.band(band));
@@ -143,21 +157,23 @@ Quadrature::Near Quadrature::near_triangles(const RowSet& rows, int band) const 
     }
     return std::sqrt(least);
   };
+  const double reach = reach_of(own);
   std::vector<int> near;
   std::vector<int> still;
   surface_->tree.search(
       [&](const Cluster& triangles) {
-        return is_near(own, triangles, distance_to(triangles.centre) - triangles.radius);
+        return is_near(own, triangles, distance_to(triangles.centre) - triangles.radius, reach);
       },
       [&](int triangle) {
         const Column& column = layers_->columns[triangle];
         if (column.charge == 0.0 && column.dipole == 0.0) return;
         const Cluster one = surface_->cluster_of(triangle);
         const double distance = distance_to(one.centre);
-        if (!is_near(own, one, distance)) return;
+        if (!is_near(own, one, distance, reach)) return;
         // The kernel is the static one, plus a constant, plus a share of about the square of this.
         const double radians = radians_ * (distance + own.radius + one.widest);
-        (radians > 0.3 || (radians > 0 && is_near(own, one, distance, 8 * radians * radians)) ? near : still)
+        (radians > 0.3 || (radians > 0 && is_near(own, one, distance, reach, 8 * radians * radians)) ? near
+                                                                                                     : still)
             .push_back(triangle);
       });
   const std::size_t with_waves = near.size();

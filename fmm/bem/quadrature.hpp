@@ -62,8 +62,10 @@ class Quadrature {
  private:
   [[nodiscard]] const TriangleRule& rule_for(const Panel& panel) const;
   /// Whether this `share` of the error is too much.
-  [[nodiscard]] bool is_near(const Cluster& rows, const Cluster& triangles, double distance,
+  [[nodiscard]] bool is_near(const Cluster& rows, const Cluster& triangles, double distance, double reach,
                              double share = 1) const;
+  /// Beyond this, the kernel has decayed beside what the nearest triangles give these rows.
+  [[nodiscard]] double reach_of(const Cluster& rows) const;
 
   const Layers* layers_;
   const Surface* surface_;

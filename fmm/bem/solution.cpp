@@ -2,7 +2,7 @@
 #include <ranges>
 
 #include "fmm/arguments.hpp"
-#include "fmm/bem/problem.hpp"
+#include "fmm/bem/winding.hpp"
 
 namespace farfield::bem {
 namespace {
@@ -11,8 +11,9 @@ Layers radiating(const Solution::State& state) {
   Layers layers{state.surface, {}, {}};
   layers.columns.reserve(state.value.size());
   for (int triangle = 0; triangle < state.surface->size(); ++triangle)
-    layers.columns.push_back(
-        state.problem->column_of(*state.surface, triangle, state.value[triangle], state.flux[triangle]));
+    layers.columns.push_back(state.problem->column_of(
+        *state.surface, triangle, state.value[triangle] - state.levels[state.problem->region_of(triangle)],
+        state.flux[triangle]));
   return layers;
 }
 
@@ -54,7 +55,7 @@ std::vector<Complex> Solution::at(std::span<const Point> points, Quantity quanti
     const std::size_t width = quantity == Quantity::gradient ? 3 : 1;
     const Problem& problem = *state_->problem;
     const Machine machine = machine_for(*state_, width * points.size(), stop_requested);
-    const std::vector<double> shares = domain_shares(machine, problem, *state_->surface, points);
+    const std::vector<Whereabouts> places = locate(machine, problem, *state_->surface, points);
     Layers layers = radiating(*state_);
     layers.rows = state_->surface->point_rows(points, quantity);
     std::vector<Complex> field =
@@ -62,11 +63,15 @@ std::vector<Complex> Solution::at(std::span<const Point> points, Quantity quanti
                     {.products = 1})
             .apply(std::vector<Complex>(state_->value.size(), 1));
     for (std::size_t index = 0; index < points.size(); ++index) {
-      const auto [value, gradient] = incident_at(state_->incident, problem.wavenumber, points[index]);
+      const auto [value, gradient] =
+          incident_at(state_->incident, problem.wavenumber, points[index], problem.middle());
+      const auto [share, region] = places[index];
       for (std::size_t axis = 0; axis < width; ++axis) {
         Complex& result = field[width * index + axis];
-        result = shares[index] > 0 ? (result + (width == 1 ? value : gradient[axis])) / shares[index]
-                                   : Complex(NAN, NAN);
+        result = width == 1 ? (result + value) / share + state_->levels[region]
+                            : (result + gradient[axis]) / share;
+        if (!state_->driven[region]) result = 0;
+        if (share == 0) result = {NAN, NAN};
       }
     }
     return field;

@@ -7,8 +7,9 @@
 // On an open sheet `a` is 0, and the right-hand side is the whole of `u`.
 #include <numbers>
 
-#include "fmm/bem/problem.hpp"
+#include "fmm/bem/regions.hpp"
 #include "fmm/bem/system.hpp"
+#include "fmm/bem/winding.hpp"
 
 namespace farfield::bem {
 namespace {
@@ -48,7 +49,8 @@ std::vector<Complex> right_side(const Problem& problem, const Surface& surface, 
   std::vector<Complex> side(rows.size());
   const std::vector<Point>& centroids = problem.mesh.centroids();
   for (const Row& row : rows) {
-    const auto [value, gradient] = incident_at(incident, problem.wavenumber, centroids[row.own]);
+    const auto [value, gradient] =
+        incident_at(incident, problem.wavenumber, centroids[row.own], problem.middle());
     const Complex slope =
         gradient[0] * row.direction[0] + gradient[1] * row.direction[1] + gradient[2] * row.direction[2];
     side[row.own] = value - row.slope * surface.unit * slope - known[row.own];
@@ -58,17 +60,51 @@ std::vector<Complex> right_side(const Problem& problem, const Surface& surface, 
   return side;
 }
 
-void remove_means(const Problem& problem, std::vector<Complex>& values) {
-  std::vector<std::pair<Complex, double>> sums(problem.mesh.pieces().size());
-  for (std::size_t triangle = 0; triangle < values.size(); ++triangle) {
-    if (problem.floating[triangle] < 0) continue;
-    sums[problem.floating[triangle]].first += problem.mesh.areas()[triangle] * values[triangle];
-    sums[problem.floating[triangle]].second += problem.mesh.areas()[triangle];
+/// The values and the fluxes, without the levels.
+std::pair<std::vector<Complex>, std::vector<Complex>> boundary_field(const Problem& problem,
+                                                                     std::vector<Complex> unknowns) {
+  std::vector<Complex> flux(unknowns.size());
+  for (std::size_t triangle = 0; triangle < unknowns.size(); ++triangle) {
+    const Freedom& freedom = problem.boundary.triangles[triangle];
+    flux[triangle] = freedom.known_flux + unknowns[triangle] * freedom.free_flux;
+    unknowns[triangle] = freedom.known_value + unknowns[triangle] * freedom.free_value;
   }
-  for (std::size_t triangle = 0; triangle < values.size(); ++triangle) {
-    if (const int region = problem.floating[triangle]; region >= 0)
-      values[triangle] -= sums[region].first / sums[region].second;
+  return {std::move(unknowns), std::move(flux)};
+}
+
+void set_field(Solution::State& state, std::vector<Complex> unknowns) {
+  const Problem& problem = *state.problem;
+  for (const Region& region : problem.regions) state.levels.push_back(region.level);
+  if (const auto* uniform = state.incident ? std::get_if<UniformField>(&*state.incident) : nullptr)
+    state.levels.back() = dot(uniform->gradient, problem.middle());
+  std::tie(state.value, state.flux) = boundary_field(problem, std::move(unknowns));
+  const std::vector<Complex> means = means_by_region(problem, state.value);
+  for (int triangle = 0; triangle < std::ssize(state.value); ++triangle) {
+    const int region = problem.region_of(triangle);
+    state.value[triangle] += problem.floats(region) ? -means[region] : state.levels[region];
+    if (!state.driven[region]) state.value[triangle] = state.flux[triangle] = 0;
   }
+}
+
+/// Without its right-hand sides.
+System system_of(const Problem& problem, const std::shared_ptr<const Surface>& surface,
+                 const Options& options) {
+  const std::vector<Freedom>& freedoms = problem.boundary.triangles;
+  System system{layers_in(problem, surface, equation_rows(problem, *surface, options.burton_miller),
+                          &Freedom::free_value, &Freedom::free_flux)};
+  system.first_kind = system.each_flux = !std::ranges::all_of(freedoms, &Freedom::frees_value);
+  system.complex = is_complex(problem.kernel) || problem.boundary.complex;
+  for (int triangle = 0; triangle < surface->size(); ++triangle)
+    system.floating.push_back(problem.floats(problem.region_of(triangle)) ? problem.region_of(triangle) : -1);
+  // The values on a thin body's two faces have nearly the same equation, and the iteration meets that late.
+  if (std::ranges::any_of(freedoms, &Freedom::frees_value))
+    system.gain = std::max(0.03 * problem.thinness(), 1.0);
+  if (problem.wavenumber == 0.0) return system;
+  system.gain_for = [&problem](const std::vector<Complex>& unknowns) {
+    const auto [value, flux] = boundary_field(problem, unknowns);
+    return level_over_variation(problem, value, flux);
+  };
+  return system;
 }
 
 Outline outline_of(const Problem& problem, std::size_t sides, const Options& options) {
@@ -91,16 +127,15 @@ std::vector<Solution> solve_for(const std::shared_ptr<const Problem>& problem,
   const Machine machine(checked_place(problem->kernel, options, problem->mesh.size(), problem->mesh.size()),
                         options);
   const auto surface = std::make_shared<const Surface>(machine, problem->kernel, problem->mesh);
-  for (const auto& incident : incidents) check_balance(machine, *problem, *surface, incident);
+  check_apart(machine, *surface);
+  std::vector<std::vector<bool>> driven;
+  driven.reserve(incidents.size());
+  for (const auto& incident : incidents)
+    driven.push_back(driven_regions(machine, *problem, *surface, incident));
 
   const std::vector<Freedom>& freedoms = problem->boundary.triangles;
-  System system{layers_in(*problem, surface, equation_rows(*problem, *surface, options.burton_miller),
-                          &Freedom::free_value, &Freedom::free_flux)};
-  system.first_kind = system.each_flux =
-      std::ranges::any_of(freedoms, [](const Freedom& one) { return one.free_value != 1.0; });
-  system.floating = problem->floating;
+  System system = system_of(*problem, surface, options);
   system.sides = static_cast<int>(incidents.size());
-  system.complex = is_complex(problem->kernel) || problem->boundary.complex;
   std::vector<Complex> known(freedoms.size());
   const bool has_data = std::ranges::any_of(
       freedoms, [](const Freedom& one) { return one.known_value != 0.0 || one.known_flux != 0.0; });
@@ -121,16 +156,12 @@ std::vector<Solution> solve_for(const std::shared_ptr<const Problem>& problem,
   kept.progress = {};
   std::vector<Solution> solutions;
   for (std::size_t side = 0; side < incidents.size(); ++side) {
-    std::vector<Complex> value = std::move(solved.unknowns[side]);
-    std::vector<Complex> flux(value.size());
-    remove_means(*problem, value);
-    for (std::size_t triangle = 0; triangle < value.size(); ++triangle) {
-      flux[triangle] = freedoms[triangle].known_flux + value[triangle] * freedoms[triangle].free_flux;
-      value[triangle] = freedoms[triangle].known_value + value[triangle] * freedoms[triangle].free_value;
-    }
-    solutions.emplace_back(std::make_shared<Solution::State>(
-        Solution::State{problem, surface, kept, incidents[side], std::move(value), std::move(flux),
-                        solved.progress[side].iterations, solved.progress[side].residual, solved.stats}));
+    const Convergence& progress = solved.progress[side];
+    Solution::State state{problem,      surface, kept, incidents[side],     {},
+                          driven[side], {},      {},   progress.iterations, progress.residual,
+                          solved.stats};
+    set_field(state, std::move(solved.unknowns[side]));
+    solutions.emplace_back(std::make_shared<Solution::State>(std::move(state)));
   }
   return solutions;
 }

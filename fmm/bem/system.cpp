@@ -90,7 +90,9 @@ class SystemSolver {
   }
 
   /// Solves every side, from the last solutions if there are any. Returns how much they magnify errors.
-  double solve_all(const Allowance& allowance) {
+  double solve_all(const Allowance& allowance, double known_gain) {
+    for (Convergence& progress : solved_.progress)
+      progress.least_gain = std::min(progress.least_gain, 1 / known_gain);
     machine_.report("operator");
     LayerMatrix matrix(machine_, system_.layers, allowance, {15 * system_.sides, together_});
     double gain = 0;
@@ -140,7 +142,7 @@ class SystemSolver {
     const Array<double> x = machine_.upload(unknowns, parts_);
     const auto progress = std::span(solved_.progress).subspan(first, batch.sets);
     gmres(machine_, {[&](const double* from, double* to) { apply(matrix, from, to, batch); }, size_, batch},
-          b.data(), x.data(), 0.4 * machine_.options.tolerance / system_.gain, progress);
+          b.data(), x.data(), 0.4 * machine_.options.tolerance, progress);
     unknowns = machine_.download(x.data(), unknowns.size(), parts_);
     double gain = 0;
     for (int set = 0; set < batch.sets; ++set) {
@@ -149,6 +151,9 @@ class SystemSolver {
                              [&](Complex value) { return value * units[set]; });
       const double side = norm_over(surface, std::span(sides).subspan(std::size_t{1} * set * size_, size_));
       gain = std::max({gain, side > 0 ? norm_over(surface, own) / side : 0, 1 / progress[set].least_gain});
+      if (system_.gain_for)
+        gain = std::max(gain, std::min(system_.gain_for(solved_.unknowns[first + set]),
+                                       1e10 * machine_.options.tolerance));
     }
     watch_.book(seconds_, "gmres");
     return gain;
@@ -174,7 +179,7 @@ Solved solve_system(const Machine& machine, const System& system) {
   constexpr double usual_gain = 8;
   SystemSolver solver(machine, system);
   for (double allowed = system.gain;;) {
-    const double gain = solver.solve_all(allowance_for(system, machine.options.tolerance, allowed));
+    const double gain = solver.solve_all(allowance_for(system, machine.options.tolerance, allowed), allowed);
     if (gain <= usual_gain * allowed) return solver.take();
     if (machine.options.tolerance / gain < 1e-12) {
       throw std::runtime_error(

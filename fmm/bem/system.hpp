@@ -23,6 +23,8 @@ struct System {
   bool complex = false;  ///< A right-hand side is.
   /// Gives right-hand side `index`. The first call for each allowance has index 0.
   std::function<std::vector<Complex>(int index, const Allowance&)> right_side = {};
+  /// If given, how much larger a solution is than the part of it that matters.
+  std::function<double(const std::vector<Complex>& unknowns)> gain_for = {};
 };
 
 struct Solved {

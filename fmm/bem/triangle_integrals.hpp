@@ -91,9 +91,10 @@ struct TriangleView {
   Doubles solid_angle;  ///< Not negative.
   Layers<Doubles> layers = {};
 
-  /// A point whose height is under `flat` is taken to lie in the plane.
+  /// A point within `resolution` of the plane, an edge or a corner lies there. So does one that is `own`, in
+  /// the plane.
   FARFIELD_INLINE TriangleView(const bem::Panel& panel, const Outline& outline, const Doubles (&point)[3],
-                               const Doubles (&direction)[3], Doubles flat, bool slopes) {
+                               const Doubles (&direction)[3], Doubles own, double resolution, bool slopes) {
     Doubles toward[3][3];
     Doubles distance[3];
     FARFIELD_UNROLL
@@ -103,7 +104,10 @@ struct TriangleView {
       distance[corner] = square_root(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
     }
     height = -along(toward[0], panel.normal);
-    height = absolute(height) > flat ? height : Doubles{};
+    height = (absolute(height) > resolution) & (own == 0) & (distance[0] > resolution) &
+                     (distance[1] > resolution) & (distance[2] > resolution)
+                 ? height
+                 : Doubles{};
     depth = absolute(height);
     facing = along(direction, panel.normal);
 
@@ -119,7 +123,8 @@ struct TriangleView {
       edge.start = along(toward[index], outline.tangent[index]);
       edge.reach = first + second;
       const Doubles gap = excess(edge, first, second);
-      const auto off_edge = gap > 0;
+      const auto off_edge = (first > resolution) & (second > resolution) &
+                            ((depth + absolute(edge.inside) > 2 * resolution) | (gap > resolution));
       const Doubles way_round = edge.reach + edge.length;
       edge.of_inverse = off_edge ? logarithm(way_round / gap) : Doubles{};
       turn = turn * Waves{0.5 * gap * way_round + depth * edge.reach, edge.inside * edge.length};

@@ -58,6 +58,13 @@ TEST_CASE(
   CHECK(ratio < 1.01);
 }
 
+TEST_CASE("a dielectric of very high permittivity is a floating conductor" * doctest::skip(emulated)) {
+  const Mesh mesh = both(shapes::sphere(1, 320).named("a"), shapes::sphere(1, 320, {3, 0, 0}).named("b"));
+  const std::vector<double> c = capacitance_of(mesh).matrix;
+  CHECK(capacitance_of(mesh, {}, {{"b", {1e6, 1}}}).matrix.at(0) / (c[0] - c[1] * c[2] / c[3]) ==
+        doctest::Approx(1).epsilon(1e-3));
+}
+
 TEST_CASE("a dielectric may end on conductors, which then name their own media") {
   // Between close plates, it multiplies the parallel-plate value and leaves the fringe nearly alone.
   const Mesh box = shapes::box({1, 1, 0.02}, sized(3000, 150));

@@ -75,6 +75,34 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("on edges and vertices, gradients are finite parts and a solution has its value") {
+  const Mesh mesh =
+      Mesh({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0.3, 0.3, 3}}, {{0, 1, 2}, {0, 1, 3}, {1, 2, 3}, {0, 2, 3}})
+          .rotated({1, 2, 3}, 1);
+  std::vector<Point> points = mesh.vertices();
+  for (int other = 0; other < 3; ++other) {
+    points.push_back(points[3]);
+    for (int axis = 0; axis < 3; ++axis)
+      points.back()[axis] = (points[3][axis] + 2 * points[other][axis]) / 3;
+  }
+  const auto gradient =
+      bem::double_layer_potential(Laplace{}, mesh, points, bem::Quantity::gradient, {.device = one_device()});
+  CHECK(norm_of(gradient.apply<Complex>(Vector(4, 1))) < 1e-3);
+  const bem::Solution level = bem::solve(Laplace{}, mesh, {{"*", bem::Dirichlet(3)}}, bem::Side::interior);
+  CHECK(relative_error(level.at(points), Vector(points.size(), 3)) < 1e-4);
+}
+
+TEST_CASE("under strong screening only the nearest triangles are integrated") {
+  const Mesh mesh = shapes::sphere(1, sized(2000, 500));
+  const std::vector<Point> points = mesh.scaled(1.01).centroids();
+  const bem::Operator potential =
+      bem::single_layer_potential(Yukawa{200}, mesh, points, {}, {.device = "cpu"});
+  CHECK(potential.stats().corrections < mesh.size() * points.size() / 4);
+  const Vector density = complex_numbers(mesh.size(), 5);
+  const Complex right = row_times(brute_force_rows(mesh, {0, 200}, points[7], {})[single], density);
+  CHECK(std::abs(potential.apply<Complex>(density)[7] / right - 1.0) < 1e-4);
+}
+
 TEST_CASE("potentials hold the tolerance at points strewn near a mesh, and at distant ones") {
   const Mesh mesh = shapes::sphere(0.4, sized(2000, 80), {0.5, 0.5, 0.5});
   const Vector density = complex_numbers(mesh.size(), 4);

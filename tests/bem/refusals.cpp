@@ -65,6 +65,9 @@ TEST_CASE("problems that make no sense are refused by their cause") {
                 [&] { return bem::solve(Laplace{}, mesh, soft, {}, bem::PointSource{}); });
   check_refused("needs the Helmholtz kernel",
                 [&] { return bem::solve(Laplace{}, mesh, soft, {}, bem::PlaneWave{{1, 0, 0}}); });
+  const Mesh crossing = both(mesh, mesh.moved({1, 0, 0}));
+  check_refused("cross or lie on each other at", [&] { return bem::capacitance(crossing); });
+  check_refused("cross or lie on each other at", [&] { return bem::solve(Laplace{}, crossing, rigid); });
   check_refused("no far field",
                 [&] { return bem::solve(Laplace{}, mesh, soft, inside).far_field(mesh.normals()); });
 }

@@ -152,6 +152,53 @@ TEST_CASE(
   CHECK(std::isnan(field[2].real()));
 }
 
+TEST_CASE("a large constant in the field costs the fluxes, velocities and scattered waves no digits") {
+  const Mesh bar = shapes::box({4, 1, 1}, sized(600, 50), {}, 1, true);
+  const auto heated = [&](double level) {
+    return bem::solve(
+        Laplace{}, bar,
+        {{"left", Dirichlet(level)}, {"right", bem::Robin{0.5, 1, 0.5 * level + 1}}, {"*", Neumann(0)}},
+        Side::interior, {}, loose());
+  };
+  const std::vector<Point> inside{{0.3, 0.1, 0}};
+  CHECK(relative_error(heated(101325).flux(), heated(0).flux()) < 1e-3);
+  CHECK(std::abs(heated(101325).at(inside)[0] - 101325.0 - heated(0).at(inside)[0]) < 1e-3);
+
+  const auto speeds = [&](double offset) {
+    return bem::solve(Laplace{}, bar.moved({offset, 0, 0}), {{"*", Neumann(0)}}, Side::exterior,
+                      bem::UniformField{{1, 0, 0}}, loose())
+        .surface_gradient();
+  };
+  CHECK(relative_error(speeds(1e5), speeds(0)) < 1e-3);
+
+  // Rayleigh's back-scattering by a small rigid sphere is -5/6 k^2.
+  const Complex echo = scattered(1e-4, shapes::sphere(1, sized(1280, 80)), Neumann(0))
+                           .far_field(std::vector<Point>{{0, 0, -1}})[0];
+  CHECK(std::abs(echo / 1e-8 + 5.0 / 6) < (emulated ? 0.15 : 0.01));
+}
+
+TEST_CASE("a thin body meets the tolerance, and a sealed cavity stays silent" * doctest::skip(emulated)) {
+  const Mesh foil = shapes::box({1, 1, 1e-3}, 600);
+  const Vector flux = at_each(foil.normals(), [](const Point& normal) { return normal[2] > 0.5 ? 1 : 0; });
+  std::vector<Vector> matrix;
+  Vector right;
+  for (int row = 0; row < std::ssize(flux); ++row) {
+    const auto rows = brute_force_rows(foil, 0, foil.centroids()[row], {}, row);
+    matrix.push_back(rows[dipole]);
+    matrix.back()[row] -= 0.5;
+    right.push_back(row_times(rows[single], flux));
+  }
+  CHECK(relative_error(bem::solve(Laplace{}, foil, {{"*", Neumann(flux)}}).value(),
+                       dense_solution(matrix, right)) <= 1e-4);
+
+  const bem::Solution outside =
+      scattered(2.1, both(shapes::sphere(1, 320), shapes::sphere(2, 320)), Neumann(0));
+  CHECK(outside.value()[0] == 0.0);
+  const Vector field = outside.at(std::vector<Point>{{0.5, 0, 0}, {1.9, 1.9, 0}});
+  CHECK(field[0] == 0.0);
+  CHECK(std::abs(field[1]) > 0.3);
+}
+
 TEST_CASE("several incident fields share a set-up, and point sources are reciprocal") {
   const Mesh mesh = shapes::box({1, 0.6, 0.4}, sized(1000, 60));
   const std::vector<Point> places{{1, 0.3, 0.2}, {-0.7, 0.1, -0.6}};
