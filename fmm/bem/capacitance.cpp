@@ -55,7 +55,7 @@ Structure structure_of(const Mesh& mesh, const std::vector<std::string>& conduct
   }
   structure.conductors = static_cast<int>(names.size());
   for (const auto& [name, media] : dielectrics) {
-    if (!(std::min(media.inside, media.outside) > 0 && std::isfinite(media.inside + media.outside)))
+    if (std::min(media.inside, media.outside) <= 0 || !std::isfinite(media.inside + media.outside))
       refuse(R"(the permittivities of "{}" are {} and {}; they must be positive and finite)", name,
              media.inside, media.outside);
     if (std::max(media.inside / media.outside, media.outside / media.inside) > 1e7)

@@ -25,7 +25,7 @@ DeviceSettings settings_for(const Place& place, const Options& options) {
 }  // namespace
 
 Place checked_place(const Kernel& kernel, const Options& options, std::size_t rows, std::size_t columns) {
-  if (!(options.tolerance >= 1e-8 && options.tolerance <= 1e-1))
+  if (std::isnan(options.tolerance) || options.tolerance < 1e-8 || options.tolerance > 1e-1)
     refuse("tolerance is {}; for boundary elements it must be from 1e-8 to 1e-1", options.tolerance);
   if (options.scheme != "auto" && options.scheme != "collocation")
     refuse(R"(unknown scheme "{}"; use "collocation" or "auto")", options.scheme);

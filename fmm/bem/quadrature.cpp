@@ -56,17 +56,17 @@ Quadrature Quadrature::cheapest(const Machine& machine, const Layers& layers, La
   // A source costs a product about as much as 10 corrections take to build, or 80 to store and apply. With
   // waves it costs more.
   const double for_source = std::min(10.0 * products, 80.0) * (layers.surface->wavenumber != 0.0 ? 1.6 : 1);
-  std::optional<Quadrature> best;
+  int best = 0;
   double least = HUGE_VAL;
   for (int plainest = 4; plainest >= 0; --plainest) {
     const Quadrature candidate(layers, kinds, allowance, plainest, false);
     const double cost = for_source * candidate.source_count() + candidate.likely_corrections(machine, rows);
     if (cost > 1.5 * least) break;
     if (cost > least) continue;
-    best = candidate;
+    best = plainest;
     least = cost;
   }
-  return best.value();
+  return {layers, kinds, allowance, best, false};
 }
 
 Quadrature Quadrature::for_far_field(const Layers& layers, double tolerance) {

@@ -32,7 +32,7 @@ class WaveRemainder {
   /// The Gauss points for an integrand that is analytic in an ellipse of this ratio, and turns by `radians`.
   [[nodiscard]] int points_for(double error, double ratio, double radians) const {
     int points = 0;
-    for (const double gain = 1 / (ratio * ratio); error > integrand_.tolerance; error *= gain) ++points;
+    for (const double gain = 1 / (ratio * ratio); error > integrand_.tolerance; ++points) error *= gain;
     return std::max(points, 1) + static_cast<int>(0.7 * radians);
   }
 
