@@ -203,6 +203,7 @@ std::vector<double> Quadrature::needed_precision(const Machine& machine, const R
   machine.for_each(rows.tree->bands(), 64, [&](int band) {
     const Cluster& own = rows.tree->band(band);
     const std::span<const int> members = rows.tree->members(band);
+    const Band points = layers_->band_of(rows.band(band));
     double worst[band_height] = {};
     surface_->tree.search(
         [&](const Cluster& triangles) {
@@ -211,16 +212,24 @@ std::vector<double> Quadrature::needed_precision(const Machine& machine, const R
         },
         [&](int triangle) {
           const Panel& panel = surface_->panels[triangle];
-          for (std::size_t lane = 0; lane < members.size(); ++lane) {
-            const Point& point = layers_->rows[rows.rows[members[lane]]].point;
-            if (dot(point - panel.centroid, point - panel.centroid) > panel.radius * panel.radius) continue;
-            for (const TriangleRule::Node& node : rule_for(panel).nodes) {
-              const Point source = TriangleRule::point(panel, node);
-              if (source == point) continue;
-              const double inverse = 1 / std::max(length(point - source), 1e-50);
-              const double size =
-                  inverse * (first + inverse * (second + inverse * third * std::sqrt(panel.area)));
-              worst[lane] = std::max(worst[lane], node.weight * panel.area * size / (4 * std::numbers::pi));
+          const double width = std::sqrt(panel.area);
+          const auto term_at = [&](double distance) {
+            const double inverse = 1 / distance;
+            return panel.area / (4 * std::numbers::pi) * inverse *
+                   (first + inverse * (second + inverse * third * width));
+          };
+          // Most triangles need no look at the rows beyond a small part of their radius.
+          double reach = panel.radius;
+          for (int step = 0; step < 3 && term_at(reach / 4) * allowance_.sum < 1; ++step) reach /= 4;
+          for (const TriangleRule::Node& node : rule_for(panel).nodes) {
+            const Point source = TriangleRule::point(panel, node);
+            if (dot(source - own.centre, source - own.centre) > (own.radius + reach) * (own.radius + reach))
+              continue;
+            for (int lane = 0; lane < band_height; ++lane) {
+              const Point apart =
+                  Point{points.point[0][lane], points.point[1][lane], points.point[2][lane]} - source;
+              if (dot(apart, apart) < reach * reach && apart != Point{})
+                worst[lane] = std::max(worst[lane], node.weight * term_at(std::max(length(apart), 1e-50)));
             }
           }
         });

@@ -93,7 +93,7 @@ TEST_CASE("on edges and vertices, gradients are finite parts and a solution has 
 }
 
 TEST_CASE("under strong screening only the nearest triangles are integrated") {
-  const Mesh mesh = shapes::sphere(1, sized(2000, 500));
+  const Mesh mesh = shapes::sphere(1, sized(2000, 1280));
   const std::vector<Point> points = mesh.scaled(1.01).centroids();
   const bem::Operator potential =
       bem::single_layer_potential(Yukawa{200}, mesh, points, {}, {.device = "cpu"});
