@@ -101,6 +101,7 @@ Cloud make_cloud(const Case& sum) {
 Kernel scaled(Kernel kernel, double factor) {
   if (auto* waves = std::get_if<Helmholtz>(&kernel)) waves->k *= factor;
   if (auto* screened = std::get_if<Yukawa>(&kernel)) screened->kappa *= factor;
+  if (auto* gravity = std::get_if<Gravity>(&kernel)) gravity->softening /= factor;
   return kernel;
 }
 

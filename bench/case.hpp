@@ -93,7 +93,7 @@ using Results = std::array<Array, 3>;
 
 Cloud make_cloud(const Case& sum);
 
-/// With `k` or `kappa` multiplied by `factor`.
+/// With `k` or `kappa` multiplied by `factor`, or the softening divided by it.
 Kernel scaled(Kernel kernel, double factor);
 
 /// The case's kernel in the units of its cloud.

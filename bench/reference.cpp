@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "bench/gravity.hpp"
 #include "bench/laplace_sum.hpp"
 
 namespace farfield::bench {
@@ -20,14 +21,25 @@ Complex rate_of(const Kernel& kernel) {
 /// are
 ///   G_i = g1 u_i,   G_ij = g2 u_i u_j + g1 d_ij / r,   G_ijk = g3 u_i u_j u_k + g2 (d_ij u_k + ...) / r.
 struct Pair {
-  Pair(Complex rate, const std::array<double, 3>& apart, double distance)
+  /// `distance` is never 0. Where a softened pair coincides, any will do.
+  Pair(const Kernel& kernel, const std::array<double, 3>& apart, double distance)
       : inverse(1 / distance), unit{apart[0] * inverse, apart[1] * inverse, apart[2] * inverse} {
-    const Complex z = rate * distance;
-    g0 = std::exp(z) * (inverse / (4 * std::numbers::pi));
-    g1 = g0 * (z - 1.0) * inverse;
-    g2 = g0 * ((z - 3.0) * z + 3.0) * (inverse * inverse);
-    g3 = g0 * (((z - 6.0) * z + 15.0) * z - 15.0) * (inverse * inverse * inverse);
-    squares = {std::norm(g0), std::norm(g1), std::norm(g2 + g1 * inverse) + 2 * std::norm(g1 * inverse)};
+    const double length2 = unit[0] * unit[0] + unit[1] * unit[1] + unit[2] * unit[2];
+    if (const auto* gravity = std::get_if<Gravity>(&kernel)) {
+      const auto derivatives = gravity_derivatives(*gravity, length2 > 0 ? distance : 0);
+      for (int order = 0; Complex* g : {&g0, &g1, &g2, &g3}) {
+        *g = static_cast<double>(derivatives[order] * std::pow(distance, order));
+        ++order;
+      }
+    } else {
+      const Complex z = rate_of(kernel) * distance;
+      g0 = std::exp(z) * (inverse / (4 * std::numbers::pi));
+      g1 = g0 * (z - 1.0) * inverse;
+      g2 = g0 * ((z - 3.0) * z + 3.0) * (inverse * inverse);
+      g3 = g0 * (((z - 6.0) * z + 15.0) * z - 15.0) * (inverse * inverse * inverse);
+    }
+    squares = {std::norm(g0), length2 * std::norm(g1),
+               std::norm(length2 * g2 + g1 * inverse) + 2 * std::norm(g1 * inverse)};
   }
 
   double inverse;
@@ -69,8 +81,10 @@ Complex mean_charge_of(const Case& sum, const Cloud& cloud, std::size_t set) {
 }
 
 /// Fills in what `reference` has for the target at `place` in the sample.
-void sum_at(const Case& sum, Complex rate, const Cloud& cloud, const Sample& sample, std::size_t place,
-            Reference& reference) {
+void sum_at(const Case& sum, const Kernel& kernel, const Cloud& cloud, const Sample& sample,
+            std::size_t place, Reference& reference) {
+  const auto* gravity = std::get_if<Gravity>(&kernel);
+  const double softening = gravity != nullptr ? gravity->softening : 0;
   std::vector<Sums> sets(sum.sets);
   std::array<double, 3> sizes = {};
   for (std::size_t source = 0; source < sum.size; ++source) {
@@ -78,8 +92,9 @@ void sum_at(const Case& sum, Complex rate, const Cloud& cloud, const Sample& sam
     for (int axis = 0; axis < 3; ++axis)
       apart[axis] = cloud.targets()[3 * sample[place] + axis] - cloud.sources[3 * source + axis];
     const double distance = std::sqrt(apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2]);
-    if (distance == 0) continue;
-    const Pair pair(rate, apart, distance);
+    const bool own = sum.targets == 0 && source == sample[place];
+    if (distance == 0 && (own || softening == 0)) continue;
+    const Pair pair(kernel, apart, distance > 0 ? distance : softening);
     for (int output = 0; output < 3; ++output) sizes[output] += std::sqrt(pair.squares[output]);
     for (std::size_t set = 0; set < sum.sets; ++set) {
       const std::size_t index = set * sum.size + source;
@@ -110,7 +125,7 @@ Reference reference_sum(const Case& sum, const Kernel& kernel, const Cloud& clou
   reference.uncancelled.fill(std::vector<double>(sum.sets * sample.size()));
 #pragma omp parallel for num_threads(sum.thread_count())
   for (std::size_t place = 0; place < sample.size(); ++place)
-    sum_at(sum, rate_of(kernel), cloud, sample, place, reference);
+    sum_at(sum, kernel, cloud, sample, place, reference);
   return reference;
 }
 

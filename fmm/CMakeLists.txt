@@ -9,6 +9,7 @@ add_library(farfield_operators OBJECT
   operators/offsets.cpp
   operators/operator_cache.cpp
   operators/operators.cpp
+  operators/softened_operators.cpp
   operators/table_builder.cpp
   operators/tiled_table.cpp
   operators/wave_tables.cpp)
@@ -36,7 +37,7 @@ foreach(part IN LISTS operator_parts)
 endforeach()
 
 set(front arguments.cpp c_interface.cpp device_array.cpp forks.cpp gpus.cpp placement.cpp plan.cpp)
-set(choices ladder.cpp recipe.cpp refusals.cpp)
+set(choices ladder.cpp recipe.cpp refusals.cpp softening.cpp)
 add_library(farfield SHARED ${front} ${choices})
 farfield_compile_together(farfield ${front})
 farfield_compile_together(farfield ${choices})

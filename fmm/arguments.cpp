@@ -27,12 +27,10 @@ Job checked_job(const Kernel& kernel, const Options& options) {
   if (options.threads < 0 || options.threads > max_threads) {
     refuse("threads is {}; it must be from 1 to {}, or 0 for the default", options.threads, max_threads);
   }
-  if (options.method != "auto" && options.method != "fmm" && options.method != "direct") {
-    refuse(R"(unknown method "{}"; use "fmm", "direct" or "auto")", options.method);
-  }
-  const Method method = options.method == "auto"  ? Method::automatic
-                        : options.method == "fmm" ? Method::fmm
-                                                  : Method::direct;
+  const auto* named = std::ranges::find(method_names, options.method);
+  if (named == std::end(method_names))
+    refuse(R"(unknown method "{}"; use "fmm", "treecode", "direct" or "auto")", options.method);
+  const auto method = static_cast<Method>(named - method_names);
   const auto [degree, leaf_size] = options.overrides;
   if (degree != 0 && (degree < 2 || degree > max_degree)) {
     refuse("degree is {}; it must be from 2 to {}, or 0 to follow the tolerance", degree, max_degree);

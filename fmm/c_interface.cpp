@@ -18,6 +18,8 @@ struct farfield_options {
   std::optional<double> k;
   double k_imaginary = 0;
   std::optional<double> kappa;
+  farfield::Gravity gravity;
+  std::string shape = name_of(gravity.shape);
 };
 
 struct farfield_plan {
@@ -125,7 +127,9 @@ Plan make_plan(const char* kernel, const farfield_options& given) {
       "kernel", required("kernel", kernel),
       {{"laplace", [] { return Laplace{}; }},
        {"helmholtz", [&] { return Helmholtz{{needed("k", given.k), given.k_imaginary}}; }},
-       {"yukawa", [&] { return Yukawa{needed("kappa", given.kappa)}; }}});
+       {"yukawa", [&] { return Yukawa{needed("kappa", given.kappa)}; }},
+       {"gravity",
+        [&] { return Gravity{given.gravity.softening, softening_shape(given.shape), given.gravity.G}; }}});
   return Plan(make_kernel(), given.options);
 }
 
@@ -159,12 +163,16 @@ void set_number(farfield_options& given, const char* name, double value) {
                                      {"leaf_size", &options.overrides.leaf_size},
                                      {"k", &given.k},
                                      {"k_imaginary", &given.k_imaginary},
-                                     {"kappa", &given.kappa}});
+                                     {"kappa", &given.kappa},
+                                     {"softening", &given.gravity.softening},
+                                     {"G", &given.gravity.G}});
   std::visit([&](auto* option) { assign(name, value, option); }, target);
 }
 
-void set_text(Options& options, const char* name, const char* value) {
-  *named<std::string*>("text option", name, {{"method", &options.method}, {"device", &options.device}}) =
+void set_text(farfield_options& given, const char* name, const char* value) {
+  *named<std::string*>(
+      "text option", name,
+      {{"method", &given.options.method}, {"device", &given.options.device}, {"shape", &given.shape}}) =
       value;
 }
 
@@ -321,7 +329,8 @@ int farfield_options_set_number(farfield_options* options, const char* name, dou
 }
 
 int farfield_options_set_text(farfield_options* options, const char* name, const char* value) {
-  return status_of([&] { set_text(options_in(options), required("name", name), required("value", value)); });
+  return status_of(
+      [&] { set_text(*required("options", options), required("name", name), required("value", value)); });
 }
 
 int farfield_options_set_stop(farfield_options* options, int (*stop)(void*), void* context) {

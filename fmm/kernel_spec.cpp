@@ -29,7 +29,29 @@ KernelSpec checked(const Helmholtz& kernel) {
   return k.real() == 0 ? checked(Yukawa{k.imag()}) : spec_for<host::HelmholtzKernel>(k);
 }
 
+KernelSpec checked(const Gravity& kernel) {
+  if (!(kernel.softening >= 0) || kernel.softening > 1e100)
+    throw std::invalid_argument(fmt::format("softening is {}; it must be from 0 to 1e100", kernel.softening));
+  if (!(kernel.G >= 1e-100) || kernel.G > 1e100)
+    throw std::invalid_argument(fmt::format("G is {}; it must be from 1e-100 to 1e100", kernel.G));
+  KernelSpec spec = checked(Laplace{});
+  spec.softening = {kernel.softening, kernel.shape == SofteningShape::spline && kernel.softening > 0};
+  spec.factor = -kernel.G;
+  if (spec.softening.spline) {
+    spec.name = host::SplineKernel::name;
+    spec.cost = host::SplineKernel::cost;
+  }
+  return spec;
+}
+
 }  // namespace
+
+SofteningShape softening_shape(std::string_view name) {
+  for (const SofteningShape shape : {SofteningShape::plummer, SofteningShape::spline}) {
+    if (name == name_of(shape)) return shape;
+  }
+  throw std::invalid_argument(fmt::format(R"(unknown shape "{}"; use "plummer" or "spline")", name));
+}
 
 KernelSpec spec_of(const Kernel& kernel) {
   return std::visit([](const auto& held) { return checked(held); }, kernel);

@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <cstddef>
+#include <numbers>
 
 #include "farfield/kernels.hpp"
 
@@ -12,13 +13,30 @@ namespace farfield {
 using KernelValues = void (*)(std::complex<double> wavenumber, const double* distances, std::ptrdiff_t count,
                               std::complex<double>* values);
 
+struct Softening {
+  double length = 0;
+  bool spline = false;
+
+  /// The kernel without its factor at `r = 0`, and its second derivative there.
+  [[nodiscard]] double peak() const { return (spline ? 7.0 / 5 : 1) / length; }
+  [[nodiscard]] double curvature() const { return -(spline ? 4.0 / 3 : 1) / (length * length * length); }
+
+  [[nodiscard]] Softening in_units_of(double unit) const { return {length / unit, spline}; }
+
+  bool operator==(const Softening&) const = default;
+};
+
 struct KernelSpec {
   const char* name = nullptr;
   bool complex = false;
-  bool scale_free = false;
+  bool polynomial = false;  ///< It has no wavenumber, so polynomials are its basis, the same on every level.
   double cost = 1;
   KernelValues values = nullptr;
   std::complex<double> wavenumber = {};
+  Softening softening = {};
+  double factor = 0.25 * std::numbers::inv_pi;
+
+  [[nodiscard]] bool is_softened() const { return softening.length > 0; }
 };
 
 /// The cheapest of the engine's kernels that has the same values. Throws for a bad parameter.

@@ -101,8 +101,10 @@ std::vector<Rung> ladder_for(const Job& job, int degree, const Reach& reach, con
     request.dense =
         size <= tuning.always_dense || (size <= 400 && job.sums * boxes * job.sets >= size * size / 40);
     request.proxies = counts.half_width(level) <= reach.widest_proxies;
+    request.dense = request.dense || job.method == Method::treecode;
     if (!last) request.child_wavenumber.reset();
     request.shape = shape;
+    request.far = job.method != Method::treecode;
     if (!ladder.empty()) ladder.back().request.child_wavenumber = request.wavenumber;
     ladder.push_back({level, end, request});
     if (last) break;

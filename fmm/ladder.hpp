@@ -51,7 +51,7 @@ struct Rung {
 /// The radians, or factors of e, by which the kernel changes over the distances that a pass rounds.
 double phase_in_pass(const Job& job, const Reach& reach, const LevelCounts& counts);
 
-/// The one rung of a kernel without a scale.
+/// The one rung of the Laplace kernel.
 Rung single_rung(const Job& job, int degree, int levels, TableShape shape);
 
 /// From the top down. It is empty where no level has expansions.

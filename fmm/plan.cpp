@@ -34,7 +34,7 @@ class Plan::State {
   }
 
   [[nodiscard]] Estimate estimate(const Size& size, const Place& place, bool arrays_on_host) const {
-    return {place.name(), method_for(job_, size, place.backend->tuning) == Method::fmm ? "fmm" : "direct",
+    return {place.name(), name_of(method_for(job_, size, place.backend->tuning)),
             bytes_on(place, size, {job_.order, false, is_complex(kernel) ? 2 : 1}, arrays_on_host)};
   }
 

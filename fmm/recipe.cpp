@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "fmm/operators/operators.hpp"
-#include "kernels/solid_harmonics.hpp"
+#include "kernels/polynomials.hpp"
 
 namespace farfield {
 namespace {
@@ -26,15 +26,48 @@ constexpr double error_margin = 4;
 
 constexpr double least_single_tolerance = 1e-6;
 
+/// A larger leaf shares its walk among more targets, and opens more boxes.
+constexpr double treecode_leaf_size = 128;
+
+/// Where single precision carries the sum, its rounding has taken a part of the tolerance.
+double left_of(double tolerance) {
+  return tolerance >= least_single_tolerance ? tolerance - 3e-7 : tolerance;
+}
+
 int degree_for(double tolerance, int derivatives) {
-  // Where single precision carries the sum, its rounding has taken a part of the tolerance.
-  const double left = tolerance >= least_single_tolerance ? tolerance - 3e-7 : tolerance;
-  const double digits = -std::log10(left / error_margin);
+  const double digits = -std::log10(left_of(tolerance) / error_margin);
   double degree = 2;
   for (const Line& line : digit_lines[derivatives]) {
     degree = std::max(degree, std::ceil((digits - line.at_zero) / line.slope));
   }
   return static_cast<int>(std::min<double>(degree, max_degree));
+}
+
+/// How many times longer a softened kernel's expansions can be.
+double lengthening(const Job& job, int degree) {
+  return job.kernel.is_softened()
+             ? 1.0 * host::polynomial_count(degree, degree) / host::harmonic_count(degree)
+             : 1;
+}
+
+/// The treecode's error on the worst of the ordinary clouds is `0.07 (1.13 / opening)^(degree + 1)`, and a
+/// third of that for charges of one sign. This is the pair of the two that takes the fewest proxy points.
+Recipe treecode_recipe(const Job& job) {
+  constexpr double least_opening = 2;
+  if (job.degree > 0) return {.degree = job.degree, .opening = 3};
+  const double error =
+      0.07 * error_margin * std::pow(3, std::max(job.derivatives(), 1) - (job.one_sign ? 2 : 1));
+  Recipe best;
+  double least_cost = HUGE_VAL;
+  for (int degree = 3; degree <= max_degree; ++degree) {
+    const double opening =
+        std::max(1.13 * std::pow(error / left_of(job.tolerance), 1.0 / (degree + 1)), least_opening);
+    const double cost = std::pow(shell_edge(degree), 2) * std::pow(opening, 2.5) * lengthening(job, degree);
+    if (cost >= least_cost) continue;
+    least_cost = cost;
+    best = {.degree = degree, .opening = opening};
+  }
+  return best;
 }
 
 /// Pairs closer than this, in a frame's units, lose the whole tolerance to the rounding of their positions.
@@ -53,7 +86,9 @@ double box_cost(const Job& job, const Tuning& tuning) {
   const double* flops_for_pair =
       is_single(recipe.accuracy) ? tuning.flops_for_pair : tuning.double_flops_for_pair;
   const KernelSpec& kernel = job.kernel;
-  const double flops = flops_for_box(recipe.degree) * (kernel.scale_free ? 1 : kernel.complex ? 4 : 1.4);
+  const double flops = flops_for_box(recipe.degree) * (kernel.polynomial ? lengthening(job, recipe.degree)
+                                                       : kernel.complex  ? 4
+                                                                         : 1.4);
   // The kernel's factors are worked out once, and the terms for each set.
   const double laplace = job.order == 2 ? 2.5 * flops_for_pair[1] : flops_for_pair[job.order];
   const double terms = (laplace - 0.73 * flops_for_pair[0]) * (kernel.complex ? 3.5 : 1);
@@ -77,6 +112,10 @@ Accuracy accuracy_for(const Job& job, double phase) {
 
 /// What it costs to make the operators of a kernel with a scale, in the pairs of its direct sum.
 double set_up_cost(const Job& job, int degree, double extent, int levels, const Tuning& tuning) {
+  if (job.kernel.polynomial) {
+    const double size = job.kernel.is_softened() ? host::polynomial_count(degree, degree) : 0;
+    return 1.5e-6 * size * size * tuning.pairs_for_second / job.kernel.cost / job.sums;
+  }
   const auto seconds = [&](std::complex<double> wavenumber) {
     const double size = std::pow(likely_degree(degree, wavenumber) + 1, 2);
     return 2e-6 * size * (size + 40) * (std::imag(wavenumber * wavenumber) != 0 ? 3 : 1);
@@ -94,8 +133,10 @@ bool fits_single(const Job& job, int span) {
 }
 
 Recipe recipe_for(const Job& job, const Ranges& ranges) {
-  Recipe recipe{job.degree > 0 ? job.degree : degree_for(job.tolerance, job.derivatives()),
-                accuracy_for(job, ranges.phase)};
+  Recipe recipe = job.method == Method::treecode
+                      ? treecode_recipe(job)
+                      : Recipe{job.degree > 0 ? job.degree : degree_for(job.tolerance, job.derivatives())};
+  recipe.accuracy = accuracy_for(job, ranges.phase);
   // Where it costs little, close pairs are kept well under the tolerance, and the guard is seldom in doubt.
   const double least = spoilt_distance(job, recipe.accuracy);
   recipe.close_distance = std::max(least, std::min(8 * least, 0.03));
@@ -147,7 +188,9 @@ int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning) {
   const auto [fewer, more] = std::minmax(size.sources, size.targets);
   const double lopsided =
       std::clamp(static_cast<double>(more) / (1.6 * static_cast<double>(fewer) + 1), 1.0, 4.0);
-  const double best = leaf_size_over_best * best_filling(job, tuning) * std::sqrt(lopsided);
+  const double best = job.method == Method::treecode
+                          ? treecode_leaf_size
+                          : leaf_size_over_best * best_filling(job, tuning) * std::sqrt(lopsided);
   return static_cast<int>(std::max(std::min(best, most), 16.0));
 }
 
@@ -167,9 +210,8 @@ Method method_for(const Job& job, const Size& size, const Tuning& tuning, double
       sources * targets * (is_single(recipe.accuracy) ? 2.5 : 1) * (size.separate ? 1.6 : 1);
   // Near the crossover the tree has some dozens of leaves, most of them at its edge.
   const double for_point = 500 / job.kernel.cost + 3 * host::harmonic_count(recipe.degree);
-  const double set_up = job.kernel.scale_free ? 0
-                                              : set_up_cost(job, recipe.degree, extent, levels, tuning) *
-                                                    (is_single(recipe.accuracy) ? 2.5 : 1);
+  const double set_up =
+      set_up_cost(job, recipe.degree, extent, levels, tuning) * (is_single(recipe.accuracy) ? 2.5 : 1);
   const double fmm = tuning.pairs_for_start / job.kernel.cost + set_up + 30 * box_cost(job, tuning) +
                      for_point * std::max(sources, targets) +
                      27 * best_filling(job, tuning) * std::min(sources, targets);
@@ -181,7 +223,7 @@ std::size_t bytes_for(const Job& job, const Layout& layout, const Size& size, co
   double bytes = 24 * points + 8.0 * layout.input_rows() * static_cast<double>(size.sources) +
                  8.0 * layout.output_rows() * static_cast<double>(size.targets);
   // The slices of a direct sum, which may be the guard's, each have a field.
-  const bool by_multipoles = method_for(job, size, tuning) == Method::fmm;
+  const bool by_multipoles = method_for(job, size, tuning) != Method::direct;
   const double slices =
       std::min<double>(static_cast<double>(size.sources) / tuning.least_slice, tuning.most_slices);
   const double sliced_targets = by_multipoles ? 256 : static_cast<double>(size.targets);
@@ -191,12 +233,13 @@ std::size_t bytes_for(const Job& job, const Layout& layout, const Size& size, co
     const Recipe recipe = recipe_for(job);
     const double number = is_single(recipe.accuracy) ? 4 : 8;
     const double full_leaves = points / leaf_size_for(job, size, tuning);
-    const bool plain = job.kernel.scale_free && job.order < 2 && !layout.dipoles;
+    const bool plain = job.kernel.polynomial && job.order < 2 && !layout.dipoles;
     const int rows =
         2 * layout.channels() + (plain ? 0 : std::max(layout.input_rows(), layout.output_rows()));
-    const double expansions = rows * number * host::harmonic_count(recipe.degree);
+    const double expansions =
+        rows * number * host::harmonic_count(recipe.degree) * lengthening(job, recipe.degree);
     const double operators = number * flops_for_box(recipe.degree) *
-                             (job.kernel.scale_free ? 0.75
+                             (job.kernel.polynomial ? 0.75 * std::pow(lengthening(job, recipe.degree), 2)
                               : job.kernel.complex  ? 12
                                                     : 4);
     bytes += 8 * points + full_leaves * (3500 + 3.8 * expansions) + operators;

@@ -12,7 +12,11 @@
 
 namespace farfield {
 
-enum class Method { automatic, fmm, direct };
+enum class Method { automatic, fmm, treecode, direct };
+
+inline constexpr const char* method_names[] = {"auto", "fmm", "treecode", "direct"};
+
+constexpr const char* name_of(Method method) { return method_names[static_cast<int>(method)]; }
 
 /// A plan's options, checked.
 struct Job {
@@ -25,7 +29,8 @@ struct Job {
   int sets = 1;       ///< In a pass, as the tree is to expect.
   double sums = 1;    ///< That share the operators' set-up.
   bool normwise = false;
-  bool dipoles = false;  ///< Known only once the tree is built.
+  bool dipoles = false;   ///< Known only once the tree is built.
+  bool one_sign = false;  ///< Likewise, and only to the treecode.
 
   [[nodiscard]] bool is_guarded() const { return degree == 0 && !normwise; }
   [[nodiscard]] int derivatives() const { return order + (dipoles ? 1 : 0); }
@@ -48,6 +53,7 @@ struct Recipe {
   int degree = 0;
   Accuracy accuracy = Accuracy::full;
   double close_distance = 0;  ///< In a leaf's frame.
+  double opening = 0;  ///< The treecode opens a box whose centre is within so many half widths of a leaf.
 };
 
 /// What the arithmetic has to hold.

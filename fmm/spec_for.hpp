@@ -11,7 +11,7 @@ template <class AnyKernel>
 KernelSpec spec_for(std::complex<double> wavenumber) {
   const auto values = [](std::complex<double> k, const double* distances, std::ptrdiff_t count,
                          std::complex<double>* results) {
-    const auto wave = FARFIELD_BACKEND::Wave<double>::of({k.real(), k.imag()});
+    const auto wave = FARFIELD_BACKEND::Wave<double>::of({{k.real(), k.imag()}});
     constexpr int width = FARFIELD_BACKEND::lanes<double>;
     for (std::ptrdiff_t first = 0; first < count; first += width) {
       const FARFIELD_BACKEND::Pack<double> r = FARFIELD_BACKEND::load<double>(distances + first);

@@ -5,6 +5,7 @@
 
 #include "kernels/helmholtz.hpp"
 #include "kernels/laplace.hpp"
+#include "kernels/spline.hpp"
 #include "kernels/yukawa.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
@@ -18,6 +19,6 @@ struct KernelList {
   }
 };
 
-using AllKernels = KernelList<LaplaceKernel, HelmholtzKernel, YukawaKernel>;
+using AllKernels = KernelList<LaplaceKernel, HelmholtzKernel, YukawaKernel, SplineKernel>;
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -21,14 +21,29 @@ struct Factors {
   /// With one derivative, the last is `u f1`, which multiplies the separation rather than the direction.
   ValueOf<Kernel, T> f[Derivatives + 1];
 
-  /// The higher ones follow from the Helmholtz equation.
   template <Accuracy Grade>
   FARFIELD_INLINE static Factors at(const Wave<RealIn<T>>& wave, T distance2, T inverse) {
-    const auto [value, slope] = Kernel::template at<Grade>(wave, distance2 * inverse, inverse);
+    const T r = distance2 * inverse;
     Factors factors;
-    auto& f = factors.f;
-    f[0] = value;
-    if constexpr (Derivatives >= 1) f[1] = Derivatives == 1 ? slope * inverse : slope;
+    if constexpr (requires { Kernel::template factor<0>(wave, r, inverse); }) {
+      factors.template take_from_kernel<Derivatives>(wave, r, inverse);
+    } else {
+      factors.solve_equation(wave, Kernel::template at<Grade>(wave, r, inverse), inverse);
+    }
+    if constexpr (Derivatives == 1) factors.f[1] = factors.f[1] * inverse;
+    return factors;
+  }
+
+  template <int N>
+  FARFIELD_INLINE void take_from_kernel(const Wave<RealIn<T>>& wave, T r, T inverse) {
+    f[N] = Kernel::template factor<N>(wave, r, inverse);
+    if constexpr (N > 0) take_from_kernel<N - 1>(wave, r, inverse);
+  }
+
+  FARFIELD_INLINE void solve_equation(const Wave<RealIn<T>>& wave,
+                                      const ValueAndSlope<ValueOf<Kernel, T>>& first, T inverse) {
+    f[0] = first.value;
+    if constexpr (Derivatives >= 1) f[1] = first.slope;
     FARFIELD_UNROLL
     for (int n = 2; n <= Derivatives; ++n) {
       f[n] = f[n - 1] * (inverse * static_cast<RealIn<T>>(1 - 2 * n));
@@ -38,7 +53,6 @@ struct Factors {
         f[n] = f[n] - f[n - 2] * wave.square.real;
       }
     }
-    return factors;
   }
 };
 
@@ -145,6 +159,13 @@ struct Pair {
   }
 };
 
+/// 1, but less where a softening is part of the distance.
+template <class T>
+FARFIELD_INLINE T squared_direction(const T (&apart)[3], T inverse) {
+  return squared_size(apart[0] * inverse) + squared_size(apart[1] * inverse) +
+         squared_size(apart[2] * inverse);
+}
+
 /// What a plain sum's field would be without cancellation: for the potential and then the gradient, the sums
 /// of its terms' squares, and of the kernel's sizes.
 template <class AnyKernel>
@@ -152,15 +173,15 @@ struct PlainMagnitudes : Pair<AnyKernel, 1, false> {
   static constexpr bool plain = false;
 
   template <class T>
-  FARFIELD_INLINE static void add(T* sums, const T (& /*apart*/)[3],
-                                  const Factors<AnyKernel, 1, T>& /*factors*/, T inverse,
-                                  const T* strengths) {
+  FARFIELD_INLINE static void add(T* sums, const T (&apart)[3], const Factors<AnyKernel, 1, T>& /*factors*/,
+                                  T inverse, const T* strengths) {
     static_assert(AnyKernel::scale_free);
     const T potential = strengths[0] * inverse;
     sums[0] += potential * potential;
     sums[1] += inverse;
-    sums[2] += squared_size(potential * inverse);
-    sums[3] += inverse * inverse;
+    const T length2 = squared_direction(apart, inverse);
+    sums[2] += length2 * squared_size(potential * inverse);
+    sums[3] += square_root(length2) * inverse * inverse;
   }
 };
 
@@ -190,9 +211,11 @@ struct Magnitudes : Pair<AnyKernel, 2, true> {
     for (int row = 0; row < Field::inputs; ++row) dipole += row % 4 == 0 ? T{} : squared_size(strengths[row]);
     // The squared norms of the kernel's derivatives, as tensors.
     const auto& f = factors.f;
-    const T squares[] = {squared_size(f[0]), squared_size(f[1]),
-                         2 * squared_size(f[1] * inverse) + squared_size(f[1] * inverse + f[2]),
-                         6 * squared_size(f[2] * inverse) + squared_size(f[2] * (3 * inverse) + f[3])};
+    const T length2 = squared_direction(apart, inverse);
+    const T squares[] = {
+        squared_size(f[0]), length2 * squared_size(f[1]),
+        2 * squared_size(f[1] * inverse) + squared_size(f[1] * inverse + f[2] * length2),
+        length2 * (6 * squared_size(f[2] * inverse) + squared_size(f[2] * (3 * inverse) + f[3] * length2))};
     FARFIELD_UNROLL
     for (int quantity = 0; quantity < quantity_count; ++quantity) {
       sums[2 * quantity + 1] += square_root(squares[quantity]);

@@ -18,9 +18,9 @@
 
 #include "kernels/accuracy.hpp"
 #include "kernels/arithmetic.hpp"
-#include "kernels/complex.hpp"
 #include "kernels/layout.hpp"
 #include "kernels/range.hpp"
+#include "kernels/wave.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
@@ -69,8 +69,8 @@ struct PairBlock {
   int64_t last_run = 0;
   int64_t strength_shift = 0;  ///< Source `j` has its strengths at `j + strength_shift` in their rows.
   int64_t field_shift = 0;     ///< Target `i` has its results at `i + field_shift`.
-  double zoom = 1;  ///< The unit of length of the dipoles and the wavenumber, in the frame's units.
-  double gain = 1;  ///< Likewise that of the results.
+  double zoom = 1;             ///< The unit of length of the dipoles and the scales, in the frame's units.
+  double gain = 1;             ///< Likewise that of the results.
 
   /// What an input of a channel is multiplied by on its way into the frame.
   [[nodiscard]] FARFIELD_INLINE double input_gain(int input) const { return input == 0 ? 1 : zoom; }
@@ -84,7 +84,7 @@ struct PairArrays {
   double* field = nullptr;      ///< Added to.
   int64_t field_stride = 0;
   int sets = 1;  ///< As the pair type counts them: to a real kernel, each part of a complex set is one.
-  Complex<double> wavenumber = {};
+  Scales scales;
   Range items;
   /// In the frame's units. Unless it is 0, the two frames of each block are the same.
   double close_distance = 0;
@@ -92,6 +92,13 @@ struct PairArrays {
   double target_reach = HUGE_VAL;
   /// The targets are the sources, the items are in the order of their points, and each has one block.
   bool mutual = false;
+  /// Each target is the source of its number, or else of its entry in `own_sources`. That pair adds nothing.
+  bool targets_are_sources = false;
+  const int* own_sources = nullptr;
+
+  [[nodiscard]] FARFIELD_INLINE int own_source(int target) const {
+    return targets_are_sources ? target : own_sources != nullptr ? own_sources[target] : -1;
+  }
 };
 
 }  // namespace farfield::FARFIELD_BACKEND

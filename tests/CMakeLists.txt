@@ -14,12 +14,14 @@ add_executable(farfield_tests
   fmm/extreme_scales.cpp
   fmm/gpu.cpp
   fmm/gpu_steps.cpp
+  fmm/gravity.cpp
   fmm/operators.cpp
   fmm/plan.cpp
   fmm/refusals.cpp
   fmm/screening.cpp
   fmm/sets.cpp
   fmm/studies.cpp
+  fmm/treecode.cpp
   fmm/waves.cpp
   kernels/elementary.cpp
   kernels/solid_harmonics.cpp

@@ -54,6 +54,10 @@ struct Bounds {
 
   [[nodiscard]] constexpr bool are_good() const { return first_bad == INT_MAX; }
 
+  [[nodiscard]] constexpr bool hold_one_place() const {
+    return low[0] >= high[0] && low[1] >= high[1] && low[2] >= high[2];
+  }
+
   /// The longest side, raised to where the deepest boxes' widths are still normal numbers.
   [[nodiscard]] constexpr double extent() const {
     return std::max(std::max(high[0] - low[0], high[1] - low[1]), std::max(high[2] - low[2], 1e-230));

@@ -111,6 +111,35 @@ struct TreeView {
     return -1;
   }
 
+  /// Calls `visit(source)` for each box in the far list of `box`.
+  template <class Visit>
+  FARFIELD_INLINE void far_list(int box, Visit visit) const {
+    const int octant = boxes[box].octant;
+    for (int cell = 0; cell < far_cells; ++cell) {
+      bool far = false;
+      for (int axis = 0, direction = cell >> 3; axis < 3; ++axis, direction /= 3)
+        far = far || std::abs(2 * (direction % 3) + (cell >> axis & 1) - 2 - (octant >> axis & 1)) > 1;
+      if (const int source = far ? far_source(boxes[box].parent, cell) : -1; source >= 0) visit(source);
+    }
+  }
+
+  /// Goes through `top` and the boxes with sources below it, but not below one for which `enter` is false.
+  template <class Enter>
+  FARFIELD_INLINE void descend(int top, Enter enter) const {
+    for (int box = top; box >= 0;) {
+      const Box& source = boxes[box];
+      const bool deeper = source.points[source_kind].size() > 0 && enter(box) && !source.is_leaf();
+      box = deeper ? source.first_child : next_within(box, top);
+    }
+  }
+
+  /// From the centre of `from` to that of `to`.
+  [[nodiscard]] FARFIELD_INLINE double apart(int from, int to, int axis) const {
+    const DoubleDouble a = centres[to].axis[axis];
+    const DoubleDouble b = centres[from].axis[axis];
+    return (a.high - b.high) + (a.low - b.low);
+  }
+
   /// Coordinates about a box's centre, in which its faces are at plus and minus the root's mantissa.
   [[nodiscard]] FARFIELD_INLINE Frame frame(int box) const {
     const Centre& centre = centres[box];

@@ -23,6 +23,20 @@ struct NearLists {
   int* heavy_boxes = nullptr;
 };
 
+/// Joins runs that lie end to end into one entry of a list. An empty run ends the last.
+struct RunJoiner {
+  Run pending;
+
+  template <class Add>
+  FARFIELD_INLINE void take(Run points, Add& add) {
+    if (pending.end != points.begin || points.size() == 0) {
+      if (pending.size() > 0) add(SourceRun{pending});
+      pending.begin = points.begin;
+    }
+    pending.end = points.end;
+  }
+};
+
 /// What the rows of the lists are made from.
 struct ListMaker {
   NearWalk walk;
@@ -142,7 +156,7 @@ class NearListStorage {
  public:
   NearLists build(Device& device, const TreeView& tree, const TreeShape& shape, const int* leaves,
                   const TreeRoom& room, TreeStatus* status) {
-    const NearWalk walk{tree, shape.proxy_limit, &status->first_proxy_level};
+    const NearWalk walk{tree, shape.proxy_limit, status, shape.narrowest_proxies};
     NearLists lists;
     lists.heavy_ranks = heavy_ranks_.reserve(device, room.boxes + 1);
     lists.heavy_boxes = heavy_boxes_.reserve(device, room.boxes);

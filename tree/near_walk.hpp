@@ -7,7 +7,7 @@
 // `widest_proxy_gap`. A leaf that is too wide for the kernel's proxies meets all such points directly.
 #pragma once
 
-#include "tree/boxes.hpp"
+#include "tree/status.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
@@ -35,14 +35,16 @@ inline constexpr int widest_proxy_gap = 4;
 struct NearWalk {
   TreeView tree;
   int proxy_limit;
-  const int* first_proxy_level;
+  const TreeStatus* status;
+  double narrowest_proxies;
 
   [[nodiscard]] FARFIELD_INLINE bool meets_proxies(int leaf_level) const {
-    return leaf_level + 1 >= *first_proxy_level;
+    return leaf_level + 1 >= status->first_proxy_level;
   }
 
   [[nodiscard]] FARFIELD_INLINE bool is_heavy(int box, Kind kind) const {
-    return tree.boxes[box].points[kind].size() > proxy_limit;
+    return tree.boxes[box].points[kind].size() > proxy_limit &&
+           (narrowest_proxies == 0 || status->root.half_width(tree.boxes[box].level) >= narrowest_proxies);
   }
 
   /// Calls `visit(box, by_proxy)` for each box on the level of `leaf` or below whose sources it takes,

@@ -11,8 +11,9 @@ struct TreeShape {
   int leaf_size = 0;    ///< A box with more points of one kind is split.
   int proxy_limit = 0;  ///< A box with more is heavy: it meets distant larger leaves through proxy points.
   double widest_proxies =
-      HUGE_VAL;                ///< A leaf whose children would have a larger half width meets no proxies.
-  bool smallest_root = false;  ///< In place of the one that fills the leaves best.
+      HUGE_VAL;                  ///< A leaf whose children would have a larger half width meets no proxies.
+  bool smallest_root = false;    ///< In place of the one that fills the leaves best.
+  double narrowest_proxies = 0;  ///< A box with a smaller half width is never heavy.
 };
 
 /// The host launches a build before it knows the tree, with this much to spare. A build that runs out says so

@@ -72,7 +72,7 @@ inline void integrate_band(const bem::Integrand& integrand, const bem::Band& ban
                            std::span<const int> columns, bem::BandValues* entries, double* static_sums) {
   // Below this the wavenumber changes no digit.
   const bool waves = std::abs(integrand.wavenumber) > 1e-100;
-  const Wave<double> wave = Wave<double>::of(plain(integrand.wavenumber));
+  const Wave<double> wave = Wave<double>::of({plain(integrand.wavenumber)});
   const WaveRemainder remainder(integrand);
   for (const int triangle : columns) {
     const bem::Panel& panel = integrand.panels[triangle];

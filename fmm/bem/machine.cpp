@@ -32,6 +32,8 @@ Place checked_place(const Kernel& kernel, const Options& options, std::size_t ro
   if (const int points = options.quadrature; points != 0 && points != 1 && points != 3 && points != 7)
     refuse("quadrature is {}; it must be 1, 3 or 7 points, or 0 for the cheapest", points);
   if (options.max_iterations < 1) refuse("max_iterations is {}; it must be positive", options.max_iterations);
+  if (std::holds_alternative<Gravity>(kernel))
+    refuse("boundary elements take the kernels Laplace, Helmholtz and Yukawa, and not Gravity");
   checked_job(kernel, {.threads = options.threads});
   if (rows > max_points / 2) refuse("there are {} points or rows; the limit is {}", rows, max_points / 2);
   const Size size = checked_size(columns, rows);

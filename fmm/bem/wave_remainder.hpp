@@ -8,7 +8,7 @@ namespace farfield::FARFIELD_BACKEND {
 class WaveRemainder {
  public:
   explicit WaveRemainder(const bem::Integrand& integrand)
-      : wave_(Wave<double>::of({integrand.wavenumber.real(), integrand.wavenumber.imag()})),
+      : wave_(Wave<double>::of({{integrand.wavenumber.real(), integrand.wavenumber.imag()}})),
         ik_{-wave_.decay, wave_.oscillation},
         size_(std::abs(integrand.wavenumber)),
         over_ik_{ik_.real / size_ / size_, -ik_.imaginary / size_ / size_},

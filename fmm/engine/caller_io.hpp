@@ -72,7 +72,7 @@ class CallerIo {
       for (int kind = 0; kind < (sum.layout.dipoles ? 2 : 1); ++kind)
         summarise(device_, given(sum, set).arrays[kind], sum.sources.members, &units[set].given[kind]);
     }
-    find_units(device_, sets, sum.layout.dipoles, sum.length_exponent, units);
+    find_units(device_, sets, sum.layout.dipoles, sum.length_exponent, sum.factor, units);
     device_.fetch(units_.data(), units, sets);
   }
 
@@ -123,7 +123,7 @@ class CallerIo {
     const Layout layout = sum.layout;
     for (int row = 0; row < layout.output_rows(); ++row) {
       const int quantity = quantity_of(row % layout.outputs());
-      const Rescaling unit(-units_[set].exponent_of(quantity, sum.length_exponent), 1 / kernel_factor);
+      const Rescaling unit(-units_[set].exponent_of(quantity, sum.length_exponent), 1 / sum.factor);
       gather_output(device_, sum.targets,
                     taken_[quantity].from(start_of(sum, set, row / layout.outputs(), quantity)),
                     row % layout.outputs(), layout.parts, unit, rows + int64_t{row} * sum.targets.members);
@@ -170,9 +170,9 @@ class CallerIo {
         const double lost = std::sqrt(sum.targets.members) / job.tolerance;
         // A kernel that decays is 0 from the least normal number down.
         const bool decayed =
-            sum.wavenumber.imaginary > 0 && largest < 16 * DBL_MIN * sum.sources.members * lost;
-        const double size =
-            std::ldexp(largest * kernel_factor, units_[set].exponent_of(quantity, sum.length_exponent));
+            sum.scales.wavenumber.imaginary > 0 && largest < 16 * DBL_MIN * sum.sources.members * lost;
+        const double size = std::ldexp(largest * std::fabs(sum.factor),
+                                       units_[set].exponent_of(quantity, sum.length_exponent));
         if (largest > 0 && decayed) refuse_decayed(quantity_names[quantity]);
         if (largest > 0 && size < spacing * lost) {
           refuse_underflow(quantity_names[quantity], single);

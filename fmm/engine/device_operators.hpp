@@ -7,6 +7,7 @@
 
 #include "fmm/ladder.hpp"
 #include "kernels/pair_work.hpp"
+#include "kernels/polynomials.hpp"
 #include "kernels/product_work.hpp"
 #include "kernels/transfer.hpp"
 #include "kernels/wave_harmonics.hpp"
@@ -23,6 +24,7 @@ struct OperatorView {
   WaveHarmonics<Real> harmonics = {};
   std::vector<TableView<Real>> tables;
   std::vector<ThinTerm> factors;
+  int full_degree = 0;
 };
 
 template <class Real>
@@ -75,7 +77,8 @@ class DeviceOperators {
                plan,
                upload(device, radial_table, plan.table<Real>())},
               {},
-              operators->factors};
+              operators->factors,
+              operators->request.full_degree.value_or(0)};
       for (int axis = 0; axis < 3; ++axis)
         view.proxies.axis[axis] = upload(device, proxy_axes[axis], operators->proxy_axes[axis]);
       for (const MatrixTable<Real>& table : operators->tables) {

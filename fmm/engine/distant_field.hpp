@@ -15,17 +15,11 @@ struct DistantRow {
 struct DistantRuns : DistantRow {
   template <class Add>
   FARFIELD_INLINE void operator()(int rank, Add add) const {
-    Run pending;
+    RunJoiner runs;
     walk.sources_for(leaves[rank], needs[rank], [&](int box, bool by_proxy) {
-      if (by_proxy) return;
-      const Run points = walk.tree.boxes[box].points[source_kind];
-      if (pending.end != points.begin) {
-        if (pending.size() > 0) add(SourceRun{pending});
-        pending.begin = points.begin;
-      }
-      pending.end = points.end;
+      if (!by_proxy) runs.take(walk.tree.boxes[box].points[source_kind], add);
     });
-    if (pending.size() > 0) add(SourceRun{pending});
+    runs.take({}, add);
   }
 };
 
@@ -73,9 +67,9 @@ class DistantField {
     const DistantWalk walk{tree.view,
                            weights_.data(),
                            sum.whole.scale,
-                           sum.wavenumber.imaginary,
-                           std::hypot(sum.wavenumber.real, sum.wavenumber.imaginary),
-                           one_sign && sum.wavenumber.real == 0,
+                           sum.scales.wavenumber.imaginary,
+                           std::hypot(sum.scales.wavenumber.real, sum.scales.wavenumber.imaginary),
+                           one_sign && sum.scales.wavenumber.real == 0,
                            top_level,
                            std::max(tree.status.first_proxy_level, top_level),
                            proxy_limit};
@@ -107,7 +101,7 @@ class DistantField {
 
  private:
   static double decay_in(const Sum& sum, const LevelCounts& counts, int level) {
-    return sum.wavenumber.imaginary * counts.half_width(level) * sum.whole.scale;
+    return sum.scales.wavenumber.imaginary * counts.half_width(level) * sum.whole.scale;
   }
 
   static bool is_doubtful(const Sum& sum, const LevelCounts& counts, int level) {

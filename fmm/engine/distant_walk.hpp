@@ -69,9 +69,7 @@ struct DistantWalk {
     double most = 0;
     bool separated = false;
     for (int axis = 0; axis < 3; ++axis) {
-      const DoubleDouble a = tree.centres[box].axis[axis];
-      const DoubleDouble b = tree.centres[own].axis[axis];
-      const double apart = std::fabs(((a.high - b.high) + (a.low - b.low)) * scale - spread.middle[axis]);
+      const double apart = std::fabs(tree.apart(own, box, axis) * scale - spread.middle[axis]);
       const double gap = std::max(apart * (1 - 1e-14) - half - spread.half[axis], 0.0);
       least += gap * gap;
       most += squared_size(apart + half + spread.half[axis]);
@@ -90,29 +88,6 @@ struct DistantWalk {
     return potential(one_sign ? weights[box].sums : weights[box].norms, distance);
   }
 
-  /// Calls `visit(source)` for each box in the far list of `box`.
-  template <class Visit>
-  FARFIELD_INLINE void far_list(int box, Visit visit) const {
-    const int octant = tree.boxes[box].octant;
-    for (int cell = 0; cell < far_cells; ++cell) {
-      bool far = false;
-      for (int axis = 0, direction = cell >> 3; axis < 3; ++axis, direction /= 3)
-        far = far || std::abs(2 * (direction % 3) + (cell >> axis & 1) - 2 - (octant >> axis & 1)) > 1;
-      if (const int source = far ? tree.far_source(tree.boxes[box].parent, cell) : -1; source >= 0)
-        visit(source);
-    }
-  }
-
-  /// Goes through `top` and the boxes with sources below it, but not below one for which `enter` is false.
-  template <class Enter>
-  FARFIELD_INLINE void descend(int top, Enter enter) const {
-    for (int box = top; box >= 0;) {
-      const Box& source = tree.boxes[box];
-      const bool deeper = source.points[source_kind].size() > 0 && enter(box) && !source.is_leaf();
-      box = deeper ? source.first_child : tree.next_within(box, top);
-    }
-  }
-
   /// A size that the uncancelled potential has at each of the leaf's targets.
   [[nodiscard]] FARFIELD_INLINE double least_potential(int leaf, const Spread& spread) const {
     double least = 0;
@@ -124,9 +99,9 @@ struct DistantWalk {
     };
     // The nearest boxes first, so that the others are soon ruled out.
     for (int direction = 0; direction < directions; ++direction) {
-      if (const int box = tree.neighbour(leaf, direction); box >= 0) descend(box, improve);
+      if (const int box = tree.neighbour(leaf, direction); box >= 0) tree.descend(box, improve);
     }
-    descend(0, improve);
+    tree.descend(0, improve);
     return least;
   }
 
@@ -144,9 +119,10 @@ struct DistantWalk {
       return !by_proxy;
     };
     if (tree.boxes[leaf].points[target_kind].size() == 0) return;
-    if (need.lone) return descend(0, take);
+    if (need.lone) return tree.descend(0, take);
     for (int box = leaf; tree.boxes[box].level >= 2; box = tree.boxes[box].parent) {
-      if (tree.boxes[box].level < top_level) far_list(box, [&](int source) { descend(source, take); });
+      if (tree.boxes[box].level < top_level)
+        tree.far_list(box, [&](int source) { tree.descend(source, take); });
     }
   }
 };

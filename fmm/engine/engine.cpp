@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "fmm/engine/copies.hpp"
 #include "fmm/engine/device_array.hpp"
 #include "fmm/engine/solver.hpp"
 
@@ -15,6 +16,7 @@ class DeviceEngine final : public Engine {
       : job_(job), settings_(settings), loops_(pair_loops_of(job.kernel.name)), device_(settings) {
     sum_.loops = &loops_;
     sum_.tolerance = job.tolerance;
+    sum_.factor = job.kernel.factor;
   }
 
   void set_points(Numbers sources, std::optional<Numbers> targets) override {
@@ -76,8 +78,10 @@ class DeviceEngine final : public Engine {
     for (int set = 0; set < static_cast<int>(strengths.sets) && sum_.targets.count > 0; ++set) {
       io_.gather_strengths(set, strengths_, sum_);
       io_.gather_field(sum_, set, rows);
-      worst = std::max(worst,
-                       solver_.error_of(job_, {sum_.targets, sum_.layout, rows, true}, set, field, samples));
+      sum_.field = nullptr;
+      const SlotField given{sum_.targets, sum_.layout, rows, true,
+                            copies_meet(sum_) ? with_copies(set) : nullptr};
+      worst = std::max(worst, solver_.error_of(job_, given, set, field, samples));
     }
     device_.wait();
     return worst;
@@ -95,7 +99,7 @@ class DeviceEngine final : public Engine {
     stats.bytes = device_.bytes;
     if (!size_) return stats;
     const Tree* tree = geometry_.tree;
-    stats.method = tree != nullptr && (!evaluated_ || solver_.degree > 0) ? "fmm" : "direct";
+    stats.method = name_of(!evaluated_ || solver_.degree > 0 ? geometry_.method : Method::direct);
     if (tree != nullptr) {
       stats.levels = tree->status.levels;
       stats.boxes = tree->status.boxes;
@@ -122,13 +126,13 @@ class DeviceEngine final : public Engine {
     new_points_log_.start(device_, "tree");
     const Clouds clouds = io_.take_points(sources, targets);
     // With the same counts no buffer moves, and the device itself holds back from bad points.
-    const bool ahead = Device::runs_behind && size_ == size && job_.kernel.scale_free;
+    const bool ahead = Device::runs_behind && size_ == size && job_.kernel.polynomial;
     Geometry planned =
         plan_geometry(device_, job_, size, clouds, ahead ? Bounds{} : io_.checked_bounds(clouds));
 
     const std::optional<Size> earlier = std::exchange(size_, std::nullopt);
     sum_.separate = size.separate;
-    if (planned.method == Method::fmm) {
+    if (planned.method != Method::direct) {
       field_.reserve(device_, outputs_up_to(job_.order) * size.targets);  // Or it would grow twice.
       planned.tree = &octree_.build(device_, clouds, io_.device_bounds(), planned.shape,
                                     [&](const Tree& tree, const TreeRoom& room) {
@@ -141,11 +145,20 @@ class DeviceEngine final : public Engine {
     }
     if (!io_.bounds().are_good()) size_ = earlier;
     planned.extent = io_.checked_bounds(clouds).extent();
+    Measure measure(io_.bounds());
+    if (job_.kernel.is_softened() && io_.bounds().hold_one_place()) {
+      // The softening is then the only length.
+      planned.method = Method::direct;
+      planned.tree = nullptr;
+      planned.extent = std::max(planned.extent, job_.kernel.softening.length);
+      std::frexp(planned.extent, &measure.length_exponent);
+    }
+    check_softening(job_, planned.extent);
     planned.single = sources.single && targets.value_or(sources).single;
-    if (planned.tree != nullptr && !job_.kernel.scale_free)
+    if (planned.tree != nullptr && !job_.kernel.polynomial)
       planned.counts = read_levels(device_, *planned.tree);
     geometry_ = std::move(planned);
-    use_measure(Measure(io_.bounds()));
+    use_measure(measure);
     std::swap(points_log_, new_points_log_);
     evaluated_ = false;
     size_ = size;
@@ -171,8 +184,9 @@ class DeviceEngine final : public Engine {
     sum_.length_exponent = measure.length_exponent;
     sum_.whole = measure.frame();
     const std::complex<double> k = job_.kernel.wavenumber;
-    sum_.wavenumber = {std::ldexp(k.real(), measure.length_exponent),
-                       std::ldexp(k.imag(), measure.length_exponent)};
+    sum_.scales = {
+        {std::ldexp(k.real(), measure.length_exponent), std::ldexp(k.imag(), measure.length_exponent)},
+        std::ldexp(job_.kernel.softening.length, -measure.length_exponent)};
   }
 
   void take_strengths(const Strengths& strengths, const FieldNumbers& field) {
@@ -217,7 +231,24 @@ class DeviceEngine final : public Engine {
 
   void write_results(int first, const FieldNumbers& field) {
     sum_log_.start(device_, "output");
-    io_.write_results(sum_, first, field);
+    Sum shown = sum_;
+    if (copies_meet(sum_)) {
+      shown.field = with_copies(first);
+      shown.targets.count = shown.targets.members;
+      shown.targets.point_in = nullptr;
+    }
+    io_.write_results(shown, first, field);
+  }
+
+  /// The sum's field at each slot, with the terms of merged copies.
+  double* with_copies(int first_set) {
+    const int64_t for_set = int64_t{sum_.of_set(0).layout.output_rows()} * sum_.targets.members;
+    double* rows = copies_.reserve(device_, for_set * sum_.layout.sets);
+    for (int set = 0; set < sum_.layout.sets; ++set) {
+      add_copies(device_, sum_.of_set(set), io_.given(sum_, first_set + set),
+                 {sum_.scales.softening, job_.kernel.softening.spline}, rows + set * for_set);
+    }
+    return rows;
   }
 
   void deliver(const FieldNumbers& field) {
@@ -240,7 +271,8 @@ class DeviceEngine final : public Engine {
   /// which the guard may need again.
   [[nodiscard]] bool can_run_ahead(const Strengths& strengths, const FieldNumbers& field) const {
     const double pairs = sum_.pair_cost() * sum_.sources.count * sum_.targets.count;
-    return Device::runs_behind && strengths.sets == 1 && warm_layout_ == layout_of(job_, strengths, field) &&
+    return Device::runs_behind && job_.method != Method::treecode && strengths.sets == 1 &&
+           warm_layout_ == layout_of(job_, strengths, field) &&
            (geometry_.tree != nullptr || pairs <= tuning.pairs_between_waits) &&
            !overlap(strengths.charges, field) && !overlap(strengths.dipoles, field);
   }
@@ -250,7 +282,8 @@ class DeviceEngine final : public Engine {
     const Numbers others = targets.value_or(sources);
     const auto in_reach = [&](Numbers array) { return array.size == 0 || device_.reaches(array.data); };
     return size_ == Size{sources.size / 3, others.size / 3, targets.has_value()} &&
-           geometry_.tree != nullptr && job_.kernel.scale_free && can_run_ahead(strengths, field) &&
+           geometry_.tree != nullptr && job_.kernel.polynomial &&
+           !may_sum_far_lists(job_, strengths.dipoles.size > 0) && can_run_ahead(strengths, field) &&
            !overlap(sources, field) && !overlap(others, field) &&
            std::ranges::all_of(std::array{sources, others, strengths.charges, strengths.dipoles}, in_reach);
   }
@@ -263,6 +296,7 @@ class DeviceEngine final : public Engine {
   Octree octree_;
   Buffer<double>& strengths_ = octree_.spare[0];
   Buffer<double>& field_ = octree_.spare[1];
+  Buffer<double> copies_;
   Buffer<int> gate_;
   PhaseLog points_log_;
   PhaseLog new_points_log_;  ///< Until the call has succeeded.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fmm/engine/caller_io.hpp"
-#include "fmm/ladder.hpp"
+#include "fmm/softening.hpp"
 #include "tree/octree.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
@@ -21,7 +21,7 @@ struct Geometry {
 inline Geometry plan_geometry(Device& device, const Job& job, const Size& size, const Clouds& clouds,
                               const Bounds& bounds) {
   Geometry geometry;
-  const bool scaled = !job.kernel.scale_free && size.sources > 0 && size.targets > 0;
+  const bool scaled = !job.kernel.polynomial && size.sources > 0 && size.targets > 0;
   const double whole = scaled ? bounds.extent() : 0;
   double served = whole;
   if (scaled) check_phase(job, whole);
@@ -41,7 +41,8 @@ inline Geometry plan_geometry(Device& device, const Job& job, const Size& size, 
   geometry.method = method_for(job, size, tuning, served);
   geometry.reach = reach_for(job, served, whole);
   geometry.shape = {leaf_size_for(job, size, tuning), proxy_limit_for(job, tuning),
-                    geometry.reach.widest_proxies, geometry.reach.smallest_root};
+                    geometry.reach.widest_proxies, geometry.reach.smallest_root,
+                    narrowest_proxies(job.kernel.softening)};
   return geometry;
 }
 

@@ -48,7 +48,7 @@ inline void find_doubts(Device& device, const DistantWalk& walk, Run boxes, doub
     const int box = boxes.begin + index;
     const double half = walk.half_width(box);
     double total = 0;
-    walk.far_list(box, [&](int source) {
+    walk.tree.far_list(box, [&](int source) {
       const double size =
           walk.likely_potential(source, walk.between(box, {{}, {half, half, half}}, source).least);
       total = walk.one_sign ? total + size : std::hypot(total, size);

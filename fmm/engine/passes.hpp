@@ -32,21 +32,28 @@ class Passes {
         tiers_(storage.tiers.latest()),
         translate_{device, tree.view, recipe.accuracy} {}
 
-  /// Sets the sum's field. The boxes of levels 0 and 1 all touch, so expansions start at level 2, if not
-  /// lower.
+  /// Sets the sum's field.
   void run() {
-    const int top = tiers_.empty() ? tree_.status.levels : std::max(tiers_[0].levels.begin, 2);
-    const int deepest_parents = tree_.status.levels - 2;
-    for (const Tier<Real>& tier : tiers_) particles_to_multipoles(tier);               // P2M
-    for (int level = deepest_parents; level >= top; --level) merge_multipoles(level);  // M2M
+    find_multipoles();
     for (const Tier<Real>& tier : tiers_) translate_far_boxes(tier);                   // M2L
     add_near_field();                                                                  // P2P
     if (tree_.uses_proxies()) meet_unequal_boxes();                                    // M2P, P2L
-    for (int level = top; level <= deepest_parents; ++level) split_locals(level);      // L2L
+    for (int level = top(); level <= deepest_parents(); ++level) split_locals(level);  // L2L
     for (const Tier<Real>& tier : tiers_) locals_to_particles(tier);                   // L2P
   }
 
+  void find_multipoles() {
+    for (const Tier<Real>& tier : tiers_) particles_to_multipoles(tier);                   // P2M
+    for (int level = deepest_parents(); level >= top(); --level) merge_multipoles(level);  // M2M
+  }
+
  private:
+  /// The boxes of levels 0 and 1 all touch, so expansions start at level 2, if not lower.
+  [[nodiscard]] int top() const {
+    return tiers_.empty() ? tree_.status.levels : std::max(tiers_[0].levels.begin, 2);
+  }
+  [[nodiscard]] int deepest_parents() const { return tree_.status.levels - 2; }
+
   void particles_to_multipoles(const Tier<Real>& tier) {
     log_.start(device_, "p2m");
     tier.multipoles.clear(device_);
@@ -70,14 +77,14 @@ class Passes {
   void translate_far_boxes(const Tier<Real>& tier) {
     log_.start(device_, "m2l");
     tier.locals.clear(device_);
-    const Routing parents{Route::from_far, tier.parents, tree_.branches, target_kind};
-    if (tier.operators->factors.empty()) {
-      return translate_(tier.table(multipole_to_local), parents, tier.multipoles, tier.locals,
-                        tier.operators->complex ? 2 : 1);
-    }
-    for (int set = 0; set < sum_.layout.sets; ++set) {
-      translate_thinly(translate_, *tier.operators, parents, tier.multipoles.of_set(set),
-                       tier.locals.of_set(set), storage_.thin);
+    for (const auto& [operators, branches] : tier.far) {
+      const Routing parents{Route::from_far, branches, tree_.branches, target_kind};
+      translate_(operators->tables[multipole_to_local], parents, tier.multipoles, tier.locals,
+                 operators->complex ? 2 : 1);
+      for (int set = 0; set < sum_.layout.sets && !operators->factors.empty(); ++set) {
+        translate_thinly(translate_, *operators, parents, tier.multipoles.of_set(set),
+                         tier.locals.of_set(set), storage_.thin);
+      }
     }
   }
 
@@ -110,7 +117,7 @@ class Passes {
   void locals_to_particles(const Tier<Real>& tier) {
     log_.start(device_, "l2p");
     if (!tier.has_leaves) return;
-    // The series of solid harmonics gives its own gradient.
+    // The series of polynomials gives its own gradient.
     const int outputs = tier.is_whole_tree() && sum_.layout.order == 1 ? 1 : sum_.layout.outputs();
     const Rows<Real> coefficients = harmonic_rows(tier, outputs, tier.multipoles);  // No longer in use.
     for (int row = 0; row < coefficients.parts; ++row) {
@@ -130,7 +137,7 @@ class Passes {
     return {Route::in_place, {tier.boxes.size()}, nullptr, needed};
   }
 
-  /// Zeros, so many for each channel. Solid harmonics are as many as their basis, and may fit the `spare`
+  /// Zeros, so many for each channel. Polynomials are as many as their basis, and may fit the `spare`
   /// rows.
   Rows<Real> harmonic_rows(const Tier<Real>& tier, int for_channel, const Rows<Real>& spare) {
     const Rows<Real> rows{spare.data, spare.first, spare.count, tier.operators->harmonic_length,
@@ -143,7 +150,8 @@ class Passes {
   void with_leaf_pass(const Tier<Real>& tier, const Rows<Real>& rows, const Use& use) const {
     const WaveHarmonics<Real>& waves = tier.operators->harmonics;
     if (tier.is_whole_tree()) {
-      use(LeafPass<Real, SolidHarmonics<Real>>{sum_, tree_.view, tree_.leaves, waves.solid, rows});
+      use(LeafPass<Real, Polynomials<Real>>{
+          sum_, tree_.view, tree_.leaves, {waves.solid, tier.operators->full_degree}, rows});
     } else {
       use(LeafPass<Real, WaveHarmonics<Real>>{sum_, tree_.view, tree_.leaves, waves, rows});
     }

@@ -18,7 +18,12 @@ struct SlotField {
   SortedPoints targets;
   Layout layout;
   const double* rows;
-  bool by_slot = false;  ///< A row has a number for each slot, not for each stored point.
+  bool by_slot = false;            ///< A row has a number for each slot, not for each stored point.
+  const double* copies = nullptr;  ///< The part of such rows that comes from merged copies of the target.
+
+  [[nodiscard]] FARFIELD_INLINE double of_copies(int slot, int row) const {
+    return copies != nullptr ? copies[int64_t{row} * targets.members + slot] : 0;
+  }
 
   FARFIELD_INLINE double operator()(int slot, int row) const {
     return by_slot ? rows[int64_t{row} * targets.members + slot]

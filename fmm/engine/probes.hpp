@@ -25,10 +25,13 @@ struct PlaceProbe {
   SortedPoints probes;
   double* values;
   Reading* readings;
+  int* places;  ///< Each probe's stored point, and after all those its slot.
 
   FARFIELD_INLINE void operator()(int probe, int slot, double weight) const {
     const int point = field.targets.point(slot);
     readings[probe].weight = weight;
+    places[probe] = point;
+    places[probes.count + probe] = slot;
     FARFIELD_UNROLL
     for (int axis = 0; axis < 3; ++axis)
       probes.points.axis[axis][probe] = field.targets.points.axis[axis][point];
@@ -38,19 +41,22 @@ struct PlaceProbe {
 };
 
 /// `rest` is the direct sum at the probes after the known ones.
-inline void take_readings(Device& device, int room, Layout layout, const ProbeCounts* counts,
-                          const double* found, KnownField known, const double* rest, Reading* readings) {
+inline void take_readings(Device& device, const PlaceProbe& placed, const ProbeCounts* counts,
+                          KnownField known, const double* rest) {
+  const int room = placed.probes.count;
+  const Layout layout = placed.field.layout;
   device.for_each("read probes", {room}, [=] FARFIELD_DEVICE(int probe) {
-    Reading& reading = readings[probe];
+    Reading& reading = placed.readings[probe];
     reading = {probe < counts->all ? reading.weight : 0};
     for (int row = 0; row < layout.output_rows() && probe < counts->all; ++row) {
-      const double exact = probe < known.probes
-                               ? known.rows[int64_t{row} * known.probes + probe]
-                               : rest[int64_t{row} * (room - known.probes) + probe - known.probes];
+      const double exact =
+          placed.field.of_copies(placed.places[room + probe], row) +
+          (probe < known.probes ? known.rows[int64_t{row} * known.probes + probe]
+                                : rest[int64_t{row} * (room - known.probes) + probe - known.probes]);
       const int quantity = quantity_of(row % layout.outputs());
       const double root = std::sqrt(static_cast<double>(entries_of(row % layout.outputs())));
       reading.error[quantity] =
-          std::hypot(reading.error[quantity], root * (found[int64_t{row} * room + probe] - exact));
+          std::hypot(reading.error[quantity], root * (placed.values[int64_t{row} * room + probe] - exact));
       reading.size[quantity] = std::hypot(reading.size[quantity], root * exact);
     }
   });
@@ -82,15 +88,16 @@ class Probes {
     given_ = given;
     precision_ = precision;
     sum_ = sum.at({points_.reserve(device, room), room, room},
-                  exact_.reserve(device, int64_t{sum.layout.output_rows()} * room));
+                  exact_.reserve(device, int64_t{sum.layout.output_rows()} * room),
+                  places_.reserve(device, 2 * room));
     ProbeCounts* counts = device_counts_.reserve(device, 1);
     const PlaceProbe place{field, sum_.targets,
                            found_.reserve(device, int64_t{sum.layout.output_rows()} * room),
-                           device_readings_.reserve(device, room)};
+                           device_readings_.reserve(device, room), places_.data()};
     choose_probes(device, field, device_prominence_.data(), device_dominant_.data(), rule_, counts, place);
     direct_.run(device, at_probes({known.probes, room}), precision,
                 known.probes > 0 ? &counts->uneven : &counts->all);
-    take_readings(device, room, sum.layout, counts, place.values, known, sum_.field, place.readings);
+    take_readings(device, place, counts, known, sum_.field);
     readings_.resize(room);
     device.fetch(&counts_, counts);
     device.fetch(readings_.data(), place.readings, room);
@@ -140,7 +147,8 @@ class Probes {
   const TargetLengths& floors(Device& device, Run probes) {
     if (std::count(floors_[0].begin() + probes.begin, floors_[0].begin() + probes.end, unknown) == 0)
       return floors_;
-    const TargetLengths sizes = uncancelled_.at_targets(device, direct_, at_probes(probes), given_);
+    const TargetLengths sizes = uncancelled_.at_targets(device, direct_, at_probes(probes), given_,
+                                                        places_.data() + rule_.room() + probes.begin);
     for (int quantity = 0; quantity < quantities(); ++quantity) {
       for (int probe = 0; probe < probes.size(); ++probe)
         floors_[quantity][probes.begin + probe] = sizes[quantity][probe] / 10;
@@ -168,6 +176,7 @@ class Probes {
     Sum some = sum_;
     some.targets.count = probes.size();
     for (double*& axis : some.targets.points.axis) axis += probes.begin;
+    if (some.own_sources != nullptr) some.own_sources += probes.begin;
     return some;
   }
 
@@ -188,6 +197,7 @@ class Probes {
   Buffer<int> device_dominant_;
   Buffer<ProbeCounts> device_counts_;
   Buffer<Reading> device_readings_;
+  Buffer<int> places_;
   Buffer<double> found_;
   Buffer<double> exact_;
   UncancelledSize uncancelled_;

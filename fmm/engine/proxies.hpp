@@ -87,6 +87,7 @@ class Proxies {
   static PairWork work_for(const Tree& tree, const Tier<Real>& tier, const Sum& sum, const Rows<Real>& rows,
                            const List<SourceRun>& list) {
     PairWork work = listed_work(sum, tree, list);
+    work.targets_are_sources = false;
     work.proxies = {tier.boxes, tree.lists.heavy_ranks, tier.operators->proxy_count, rows.length};
     return work;
   }

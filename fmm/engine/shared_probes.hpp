@@ -21,12 +21,14 @@ class SharedProbes {
     const SortedPoints targets = sum.targets;
     const int count = std::min(even, targets.members);
     const PointArrays points = points_.reserve(device, count);
+    int* own = own_sources_.reserve(device, count);
     device.for_each("place shared probes", {count}, [=] FARFIELD_DEVICE(int probe) {
-      const int point = targets.point(sample_index(targets.members, probe, count));
+      const int point = own[probe] = targets.point(sample_index(targets.members, probe, count));
       FARFIELD_UNROLL
       for (int axis = 0; axis < 3; ++axis) points.axis[axis][probe] = targets.points.axis[axis][point];
     });
-    sum_ = sum.at({points, count, count}, exact_.reserve(device, int64_t{sum.layout.output_rows()} * count));
+    sum_ = sum.at({points, count, count}, exact_.reserve(device, int64_t{sum.layout.output_rows()} * count),
+                  own);
     direct_.run(device, sum_, precision);
   }
 
@@ -36,6 +38,7 @@ class SharedProbes {
   Sum sum_;
   DirectSum direct_;
   PointStorage points_;
+  Buffer<int> own_sources_;
   Buffer<double> exact_;
 };
 

@@ -6,8 +6,10 @@
 #include <deque>
 
 #include "fmm/engine/distant_field.hpp"
+#include "fmm/engine/far_lists.hpp"
 #include "fmm/engine/geometry.hpp"
 #include "fmm/engine/guard.hpp"
+#include "fmm/engine/treecode.hpp"
 #include "fmm/engine/workload.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
@@ -19,13 +21,15 @@ class Solver {
          const Geometry& geometry, const Sum& sum)
       : device_(device), settings_(settings), log_(log), io_(io), geometry_(geometry), sum_(sum) {}
 
-  /// Gives the device the first attempt. Only a kernel with a scale makes the host wait.
+  /// Gives the device the first attempt. For the usual sum without a wavenumber, the host need not wait.
   void start(const Job& job, int first_set, bool strengths_fit_single) {
     job_ = job;
     first_set_ = first_set;
     fit_single_ = strengths_fit_single;
     degree = passes = 0;
-    geometry_.tree != nullptr ? start_multipoles(job) : sum_directly();
+    job_.one_sign = job.method == Method::treecode;
+    for (int set = 0; set < sum_.layout.sets && job_.one_sign; ++set) job_.one_sign = has_one_sign(set);
+    geometry_.tree != nullptr ? start_multipoles(job_) : sum_directly();
   }
 
   /// Whether `start` would choose the same for the tree as it now is.
@@ -61,7 +65,7 @@ class Solver {
     Probes& probes = guard(0).probes;
     probes.survey(device_, field);
     probes.start(device_, sum_, io_.given(sum_, set), field, samples,
-                 {direct_accuracy(1e-12, phase_across(job), false)});
+                 {holding_softening(direct_accuracy(1e-12, phase_across(job), false))});
     probes.finish(device_, field);
     double worst = 0;
     for (int quantity = 0; quantity < probes.quantities(); ++quantity) {
@@ -78,8 +82,9 @@ class Solver {
     if (degree == 0) return {static_cast<double>(sum_.sources.count) * sum_.targets.count};
     Device device({settings_.ordinal, settings_.threads});  // One that no stop request interrupts.
     const Device::Scope scope(device);
-    return is_single(accuracy) ? count_work(device, *geometry_.tree, single_storage_.tiers.latest())
-                               : count_work(device, *geometry_.tree, double_storage_.tiers.latest());
+    return is_single(accuracy)
+               ? count_work(device, *geometry_.tree, summed_lists_, single_storage_.tiers.latest())
+               : count_work(device, *geometry_.tree, summed_lists_, double_storage_.tiers.latest());
   }
 
   // Of the latest attempt.
@@ -93,16 +98,33 @@ class Solver {
     return std::abs(k) * std::min(geometry_.extent, 750 / k.imag());
   }
 
+  /// For a direct sum, in whose frame a softening can be the longest distance by far.
+  [[nodiscard]] Accuracy holding_softening(Accuracy least) const {
+    const double length = sum_.scales.softening;
+    return std::max(least, length > 0x1p56  ? Accuracy::unbounded
+                           : length > 0x1p8 ? Accuracy::extended
+                                            : least);
+  }
+
+  [[nodiscard]] double root_half_width() const {
+    const RootSize root = geometry_.tree->status.root;
+    return std::ldexp(root.mantissa, root.exponent);
+  }
+
   [[nodiscard]] Recipe recipe_on_tree(const Job& aim) const {
     const TreeStatus& status = geometry_.tree->status;
-    const double phase = aim.kernel.scale_free ? 0 : phase_in_pass(aim, geometry_.reach, geometry_.counts);
-    return recipe_for(aim, {fit_single_, status.levels, status.widest_gap, phase});
+    const double phase = aim.kernel.polynomial ? 0 : phase_in_pass(aim, geometry_.reach, geometry_.counts);
+    int gap = aim.method == Method::treecode ? status.levels : status.widest_gap;
+    // A softening is as good as a distance. The spline's powers of it reach a little further.
+    if (aim.kernel.is_softened())
+      gap = std::max(gap, std::ilogb(aim.kernel.softening.length) - status.root.exponent + status.levels + 8);
+    return recipe_for(aim, {fit_single_, status.levels, gap, phase});
   }
 
   /// Quick probes can pass a result but not fail it: where the field cancels, they see their own rounding.
   [[nodiscard]] std::optional<PairPrecision> quick_precision() const {
     const TreeStatus& status = geometry_.tree->status;
-    return passes == 1
+    return passes == 1 && is_single(holding_softening(Accuracy::single))
                ? quick_probes(job_, {fit_single_, status.levels, 0, phase_across(job_)}, status.leaves)
                : std::nullopt;
   }
@@ -113,7 +135,7 @@ class Solver {
   }
 
   [[nodiscard]] PairPrecision careful_precision() const {
-    return {direct_accuracy(job_.tolerance, phase_across(job_), false)};
+    return {holding_softening(direct_accuracy(job_.tolerance, phase_across(job_), false))};
   }
 
   void start_guard(int set, const PairPrecision& precision, KnownField known = {}) {
@@ -150,18 +172,45 @@ class Solver {
     if (job_.is_guarded()) start_guards();
   }
 
+  [[nodiscard]] std::vector<Rung> ladder_on_tree(const Job& aim, int its_degree, TableShape shape) const {
+    const int levels = geometry_.tree->status.levels;
+    if (!aim.kernel.polynomial)
+      return ladder_for(aim, its_degree, geometry_.reach, geometry_.counts, shape, tuning);
+    if (aim.method == Method::treecode)
+      return {treecode_rung(aim, its_degree, root_half_width(), levels, shape)};
+    if (aim.kernel.is_softened()) return softened_ladder(aim, its_degree, root_half_width(), levels, shape);
+    return {single_rung(aim, its_degree, levels, shape)};
+  }
+
   template <class Real>
   void run_passes(PassStorage<Real>& storage, const Job& aim, const Recipe& recipe) {
     const Tree& tree = *geometry_.tree;
-    const LevelCounts& counts = geometry_.counts;
-    const std::vector<Rung> ladder =
-        aim.kernel.scale_free
-            ? std::vector{single_rung(aim, recipe.degree, tree.status.levels, table_shape<Real>)}
-            : ladder_for(aim, recipe.degree, geometry_.reach, counts, table_shape<Real>, tuning);
-    const auto& tiers = storage.tiers.lay_out(device_, tree, ladder, counts, sum_.layout, settings_);
-    Passes<Real>(device_, log_, storage, tree, sum_, recipe).run();
-    if (aim.kernel.scale_free || !DistantField::is_needed(tiers, sum_, counts)) return;
+    const std::vector<Rung> ladder = ladder_on_tree(aim, recipe.degree, table_shape<Real>);
+    const auto& tiers =
+        storage.tiers.lay_out(device_, tree, ladder, geometry_.counts, sum_.layout, settings_);
+    Passes<Real> all_passes(device_, log_, storage, tree, sum_, recipe);
+    if (aim.method == Method::treecode) {
+      all_passes.find_multipoles();
+      // Proxy charges cancel each other in part, which a bare estimate of `1 / r` would spoil.
+      summed_lists_ = {treecode_.run(Translator<Real>{device_, tree.view, recipe.accuracy}, log_, tree, tiers,
+                                     storage.harmonics, sum_, {recipe.opening, clearance_for(aim)},
+                                     {std::max(recipe.accuracy, Accuracy::single), recipe.close_distance})};
+      return;
+    }
+    all_passes.run();
+    summed_lists_ = {tree.lists.direct};
+    if (!aim.kernel.polynomial) return add_distant_field(storage, aim, recipe);
+    if (const int level = first_level_without_m2l(ladder); level < tree.status.levels) {
+      log_.start(device_, "p2p");
+      summed_lists_.push_back(add_far_lists(device_, tree, sum_, level, recipe.accuracy, far_lists_));
+    }
+  }
 
+  template <class Real>
+  void add_distant_field(PassStorage<Real>& storage, const Job& aim, const Recipe& recipe) {
+    const Tree& tree = *geometry_.tree;
+    const LevelCounts& counts = geometry_.counts;
+    if (!DistantField::is_needed(storage.tiers.latest(), sum_, counts)) return;
     log_.start(device_, "distant");
     const Accuracy least = tree.status.levels > 56 ? Accuracy::unbounded : Accuracy::extended;
     const PairPrecision precision{std::max(direct_accuracy(aim.tolerance, phase_across(aim), false), least),
@@ -179,7 +228,8 @@ class Solver {
     // Single precision would lose a field that has decayed.
     const bool single =
         geometry_.single && fit_single_ && job_.kernel.wavenumber.imag() * geometry_.extent < 10;
-    const PairPrecision precision{direct_accuracy(job_.tolerance, phase_across(job_), single)};
+    const PairPrecision precision{
+        holding_softening(direct_accuracy(job_.tolerance, phase_across(job_), single))};
     direct_.run(device_, sum_, precision);
     note_pass(0, precision.accuracy);
   }
@@ -203,6 +253,9 @@ class Solver {
   bool quick_ = false;  ///< The guards' first probes are in single precision.
   DirectSum direct_;
   DistantField distant_;
+  Treecode treecode_;
+  ListStorage<SourceRun> far_lists_;
+  std::vector<List<SourceRun>> summed_lists_;  ///< In the latest attempt's P2P.
   SharedProbes shared_probes_;
   std::deque<Guard> guards_;
   PassStorage<float> single_storage_;

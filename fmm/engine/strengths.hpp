@@ -75,7 +75,8 @@ struct Units {
   }
 };
 
-inline void find_units(Device& device, int sets, bool dipoles, int length_exponent, Units* all) {
+inline void find_units(Device& device, int sets, bool dipoles, int length_exponent, double factor,
+                       Units* all) {
   device.for_each("units", {sets}, [=] FARFIELD_DEVICE(int set) {
     Units& units = all[set];
     if (!dipoles) units.given[1] = {};
@@ -94,7 +95,7 @@ inline void find_units(Device& device, int sets, bool dipoles, int length_expone
     for (int kind = 0; kind < 2; ++kind)
       units.from_given[kind] = Rescaling(-units.exponent - kind * length_exponent);
     for (int quantity = 0; quantity < quantity_count; ++quantity)
-      units.to_results[quantity] = Rescaling(units.exponent_of(quantity, length_exponent), kernel_factor);
+      units.to_results[quantity] = Rescaling(units.exponent_of(quantity, length_exponent), factor);
   });
 }
 

@@ -1,8 +1,6 @@
 // A sum as the engine holds it: in the stored points' order, and in units where everything is near 1.
 #pragma once
 
-#include <numbers>
-
 #include "fmm/engine/encounters.hpp"
 #include "tree/sorted_points.hpp"
 
@@ -12,10 +10,12 @@ struct Sum {
   SortedPoints sources;
   SortedPoints targets;
   bool separate = false;
+  const int* own_sources = nullptr;  ///< Where separate targets stand for sources: as in `PairArrays`.
   int length_exponent = 0;  ///< The unit of length is this power of two: the first above the points' extent.
   Frame whole;              ///< In that unit, about an origin whose subtraction is exact.
   const PairLoops* loops = nullptr;
-  Complex<double> wavenumber = {};  ///< Likewise.
+  Scales scales;      ///< Likewise.
+  double factor = 1;  ///< The kernel's, which is applied to the results.
   double tolerance = 0;
   Layout layout;
   const double* strengths = nullptr;  ///< Each set in the first power of two above its largest.
@@ -33,14 +33,15 @@ struct Sum {
     Sum one = *this;
     one.layout.sets = 1;
     one.strengths = strength_row(set * one.layout.input_rows());
-    one.field = field_row(set * one.layout.output_rows());
+    if (field != nullptr) one.field = field_row(set * one.layout.output_rows());
     return one;
   }
 
-  /// The same sources, at other targets.
-  [[nodiscard]] Sum at(const SortedPoints& others, double* their_field) const {
+  /// The same sources, at some of the targets, whose numbers are `their_sources`.
+  [[nodiscard]] Sum at(const SortedPoints& others, double* their_field, const int* their_sources) const {
     Sum moved = *this;
     moved.targets = others;
+    moved.own_sources = separate && own_sources == nullptr ? nullptr : their_sources;
     moved.separate = true;
     moved.field = their_field;
     return moved;
@@ -63,7 +64,9 @@ struct Sum {
     work.field = field;
     work.field_stride = targets.count;
     work.sets = loops->complex ? layout.sets : layout.channels();
-    work.wavenumber = wavenumber;
+    work.scales = scales;
+    work.targets_are_sources = !separate;
+    work.own_sources = own_sources;
     return work;
   }
 };
@@ -97,9 +100,6 @@ struct Measure {
     return {{{origin[0]}, {origin[1]}, {origin[2]}}, std::ldexp(1.0, -length_exponent)};
   }
 };
-
-/// Every kernel has this factor, which is applied to the results.
-inline constexpr double kernel_factor = 0.25 * std::numbers::inv_pi;
 
 /// Multiplies by a power of two that may lie outside a double's range, where the product does not.
 struct Rescaling {

@@ -43,7 +43,8 @@ inline void list_points(Device& device, SortedPoints stored, PointArrays listed)
 class UncancelledSize {
  public:
   /// At the targets of a sum of one set, by a direct sum. It is 0 where it overflows.
-  TargetLengths at_targets(Device& device, DirectSum& direct, Sum sum, const GivenSet& given) {
+  TargetLengths at_targets(Device& device, DirectSum& direct, Sum sum, const GivenSet& given,
+                           const int* target_slots) {
     const int count = sum.targets.count;
     const int members = sum.sources.members;
     const bool plain = sum.loops->plain_magnitudes != nullptr && !sum.layout.dipoles && sum.layout.order < 2;
@@ -58,6 +59,7 @@ class UncancelledSize {
     }
     if (merged) {
       sum.sources = {points_.reserve(device, members), members, members};
+      if (sum.own_sources != nullptr) sum.own_sources = target_slots;
       list_points(device, given.sources, sum.sources.points);
     }
     add_charges(device, given.row(0, 0), given.row(1, 0), total_.reserve(device, 1));

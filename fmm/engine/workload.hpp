@@ -15,8 +15,7 @@ struct Workload {
   }
 };
 
-inline void count_near_pairs(Device& device, const Tree& tree, Workload* total) {
-  const List<SourceRun> near = tree.lists.direct;
+inline void count_near_pairs(Device& device, const Tree& tree, List<SourceRun> near, Workload* total) {
   const Box* boxes = tree.view.boxes;
   const int* leaves = tree.leaves;
   const auto work_of = [=] FARFIELD_DEVICE(int rank) {
@@ -48,30 +47,41 @@ void count_flops(Device& device, const TranslationWork<Real>& far, Workload* tot
   device.reduce("count flops", far.routing.groups.limit, work_of, total);
 }
 
-/// For one set.
 template <class Real>
-Workload count_work(Device& device, const Tree& tree, const std::vector<Tier<Real>>& tiers) {
+double flops_on_levels(Device& device, const Tree& tree, const Tier<Real>& tier, const FarLevels<Real>& far,
+                       Workload* room) {
+  const auto flops_of = [&](int translation, Route route, int turns) {
+    count_flops(device,
+                TranslationWork<Real>{{far.operators->tables[translation], {}},
+                                      {route, far.parents, tree.branches, target_kind, turns},
+                                      tree.view},
+                room);
+    return read(device, room).flops;
+  };
+  const int parts = tier.multipoles.parts;
+  const std::vector<ThinTerm>& factors = far.operators->factors;
+  double flops = flops_of(multipole_to_local, Route::from_far, 0) * (far.operators->complex ? 1 : parts);
+  for (int index = 0; index < std::ssize(factors); ++index) {
+    const double first = 2.0 * tier.boxes.size() * tier.multipoles.length * factors[index].length;
+    for (int turns = 0; turns < factors[index].turns; ++turns)
+      flops += parts * (first + flops_of(first_factor + 2 * index + 1, Route::from_images, turns));
+  }
+  return flops;
+}
+
+/// For one set. Each of the lists has a row for each leaf.
+template <class Real>
+Workload count_work(Device& device, const Tree& tree, const std::vector<List<SourceRun>>& lists,
+                    const std::vector<Tier<Real>>& tiers) {
   Buffer<Workload> buffer;
-  count_near_pairs(device, tree, buffer.reserve(device, 1));
-  Workload total = read(device, buffer.data());
+  Workload* room = buffer.reserve(device, 1);
+  Workload total;
+  for (const List<SourceRun>& list : lists) {
+    count_near_pairs(device, tree, list, room);
+    total.pairs += read(device, room).pairs;
+  }
   for (const Tier<Real>& tier : tiers) {
-    const auto flops_of = [&](int translation, Route route, int turns) {
-      count_flops(device,
-                  TranslationWork<Real>{{tier.table(translation), {}},
-                                        {route, tier.parents, tree.branches, target_kind, turns},
-                                        tree.view},
-                  buffer.data());
-      return read(device, buffer.data()).flops;
-    };
-    const int parts = tier.multipoles.parts;
-    const std::vector<ThinTerm>& factors = tier.operators->factors;
-    if (factors.empty())
-      total.flops += flops_of(multipole_to_local, Route::from_far, 0) * (tier.operators->complex ? 1 : parts);
-    for (int index = 0; index < std::ssize(factors); ++index) {
-      const double first = 2.0 * tier.boxes.size() * tier.multipoles.length * factors[index].length;
-      for (int turns = 0; turns < factors[index].turns; ++turns)
-        total.flops += parts * (first + flops_of(first_factor + 2 * index + 1, Route::from_images, turns));
-    }
+    for (const FarLevels<Real>& far : tier.far) total.flops += flops_on_levels(device, tree, tier, far, room);
   }
   return total;
 }

@@ -20,14 +20,21 @@ MatrixXd without_noise(MatrixXd coefficients) {
 
 }  // namespace
 
-BoxBasis::BoxBasis(int degree) : harmonics_{degree}, samples_(degree, 0), parities_(harmonics_.parities()) {
-  for (int index = 0; index < size(); ++index) classes_[parities_[index]].members.push_back(index);
-  for (ParityClass& parity : classes_) parity.harmonics = parity.members;
+BoxBasis::BoxBasis(const BoxHarmonics& polynomials, BoxSamples samples)
+    : harmonics_(polynomials), samples_(std::move(samples)) {
+  const std::vector<int> parities = polynomials.parities();
+  for (const host::Run group : polynomials.groups()) {
+    for (int index = group.begin; index < group.end; ++index) {
+      classes_[parities[index]].harmonics.push_back(index);
+      classes_[parities[index]].members.push_back(size());
+      parities_.push_back(parities[index]);
+    }
+  }
   orthonormalise(weighted_harmonics());
 }
 
 BoxBasis::BoxBasis(const BoxHarmonics& harmonics, double cutoff)
-    : harmonics_(harmonics), samples_(harmonics.degree, harmonics.wavenumber) {
+    : harmonics_(harmonics), samples_(BoxSamples::on_faces(harmonics.degree, harmonics.wavenumber)) {
   const MatrixXd weighted = weighted_harmonics();
   const Eigen::VectorXd importance = harmonics.importance();
   const std::vector<int> parities = harmonics.parities();
@@ -138,14 +145,26 @@ MatrixXd BoxBasis::project(MatrixXd values) const {
   return coefficients;
 }
 
-MatrixXd BoxBasis::projection() const {
-  const Eigen::Index octant_size = samples_.octant_size();
-  MatrixXd matrix(size(), samples_.points.rows());
+MatrixXd BoxBasis::project_class(int parity, const MatrixXd& values) const {
+  return 8 * product(classes_[parity].projection, values);
+}
+
+MatrixXd BoxBasis::projection(const BoxSamples* others) const {
+  const BoxSamples& samples = others != nullptr ? *others : samples_;
+  const Eigen::Index octant_size = samples.octant_size();
+  const MatrixXd weights = samples.root_weights.asDiagonal();
+  const MatrixXd weighted =
+      others != nullptr ? product(weights, at(samples.points.topRows(octant_size))) : MatrixXd();
+  MatrixXd matrix(size(), samples.points.rows());
   for (int parity = 0; parity < 8; ++parity) {
-    for (int reflection = 0; reflection < 8 && !classes_[parity].members.empty(); ++reflection) {
-      matrix(classes_[parity].members, Eigen::seqN(reflection * octant_size, octant_size)) =
-          classes_[parity].projection * reflection_sign(parity, reflection);
-    }
+    const std::vector<int>& own = classes_[parity].members;
+    if (own.empty()) continue;
+    MatrixXd block = classes_[parity].projection;
+    if (others != nullptr)
+      block = Eigen::HouseholderQR<MatrixXd>(weighted(Eigen::all, own)).solve(weights) / 8;
+    for (int reflection = 0; reflection < 8; ++reflection)
+      matrix(own, Eigen::seqN(reflection * octant_size, octant_size)) =
+          block * reflection_sign(parity, reflection);
   }
   return matrix;
 }
@@ -156,7 +175,7 @@ std::array<MatrixXd, 8> BoxBasis::project_classes(const MatrixXd& harmonics,
   for (int parity = 0; parity < 8; ++parity) {
     const MatrixXd values =
         product(harmonics(Eigen::all, classes_[parity].harmonics), classes_[parity].in_harmonics);
-    blocks[parity] = 8 * product(classes_[to[parity]].projection, values);
+    blocks[parity] = project_class(to[parity], values);
   }
   return blocks;
 }

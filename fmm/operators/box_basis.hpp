@@ -14,9 +14,10 @@ namespace farfield {
 
 class BoxBasis {
  public:
-  /// Of solid harmonics, in their order: function `k` is a mix of those up to `k`. A permutation of the axes
-  /// then mixes functions of one degree.
-  explicit BoxBasis(int degree);
+  /// Of polynomials, in the order of their groups: function `k` is a mix of those up to `k`. A permutation of
+  /// the axes then mixes functions of one group.
+  BoxBasis(const BoxHarmonics& polynomials, BoxSamples samples);
+  explicit BoxBasis(int degree) : BoxBasis({degree}, BoxSamples::on_faces(degree)) {}
 
   /// Parity by parity, the most important first, and without those that add less than `cutoff` to a far
   /// source's field. Many wave harmonics are all but dependent on a cube.
@@ -41,8 +42,12 @@ class BoxBasis {
   /// The least-squares coefficients of each column of values at the samples.
   [[nodiscard]] MatrixXd project(MatrixXd values) const;
 
-  /// The matrix that `project` applies.
-  [[nodiscard]] MatrixXd projection() const;
+  /// The same for functions of one parity, from the first octant, in the functions that have it.
+  [[nodiscard]] MatrixXd project_class(int parity, const MatrixXd& values) const;
+  [[nodiscard]] const std::vector<int>& members(int parity) const { return classes_[parity].members; }
+
+  /// The matrix that `project` applies, or would with other samples.
+  [[nodiscard]] MatrixXd projection(const BoxSamples* others = nullptr) const;
 
   /// Column `k` holds the coefficients of the parent's function `k`, where this box is its lowest child.
   [[nodiscard]] MatrixXd of_parent(const BoxBasis& parent) const;

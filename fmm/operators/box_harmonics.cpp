@@ -4,6 +4,7 @@
 #include <numbers>
 #include <utility>
 
+#include "kernels/polynomials.hpp"
 #include "kernels/wave_harmonics.hpp"
 
 namespace farfield {
@@ -21,14 +22,15 @@ MatrixXd tabulate(const BoxHarmonics& harmonics, const PointRows& points, int ax
   const host::RadialPlan plan = radial_plan(harmonics);
   const std::vector<double> table = plan.table<double>();
   const host::WaveHarmonics<double> waves{{harmonics.degree, recurrence.data()}, plan, table.data()};
-  MatrixXd values(plan.families() * host::harmonic_count(harmonics.degree), points.rows());
+  MatrixXd values(std::ssize(harmonics.parities()), points.rows());
   for (Eigen::Index point = 0; point < points.rows(); ++point) {
     T position[3][1] = {{points(point, 0)}, {points(point, 1)}, {points(point, 2)}};
     position[axis][0] += step;
-    const T weight[1][1] = {{1}};
+    T weight[1][1] = {{1}};
     const auto keep = [&](int /*row*/, int index, T value) { values(index, point) = read(value); };
-    harmonics.wavenumber == 0.0 ? waves.solid.moments(position, weight, keep)
-                                : waves.moments(position, weight, keep);
+    harmonics.wavenumber == 0.0
+        ? host::Polynomials<double>{waves.solid, harmonics.full_degree}.moments(position, weight, keep)
+        : waves.moments(position, weight, keep);
   }
   return values.transpose();
 }
@@ -42,10 +44,28 @@ double log_factorial(int n) {
 }  // namespace
 
 std::vector<int> BoxHarmonics::parities() const {
+  std::vector<int> degrees(radial_plan(*this).families(), degree);
+  for (int lower = full_degree - 2; lower >= 0; lower -= 2) degrees.push_back(lower);
   std::vector<int> list;
-  for (int family = radial_plan(*this).families(); family > 0; --family) {
-    for (int n = 0; n <= degree; ++n) {
+  for (const int highest : degrees) {
+    for (int n = 0; n <= highest; ++n) {
       for (int m = -n; m <= n; ++m) list.push_back(host::harmonic_parity(n, m));
+    }
+  }
+  return list;
+}
+
+std::vector<host::Run> BoxHarmonics::groups() const {
+  std::vector<host::Run> list;
+  const auto add = [&](int family_start, int n) {
+    list.push_back({family_start + n * n, family_start + host::harmonic_count(n)});
+  };
+  for (int n = 0; n <= degree; ++n) add(0, n);
+  for (int total = 2; total <= full_degree; ++total) {
+    int start = host::harmonic_count(degree);
+    for (int family = 1; 2 * family <= total; ++family) {
+      add(start, total - 2 * family);
+      start += host::harmonic_count(full_degree - 2 * family);
     }
   }
   return list;

@@ -51,35 +51,67 @@ std::vector<Shell> shells_for(int degree, std::complex<double> wavenumber) {
   return {{along_edge, 1, 1}, {two_families ? along_edge : 2 * (along_edge / 5 + 1), 1 - depth, 0.25}};
 }
 
-}  // namespace
+/// From the first octant's points, each with its weight as a fourth number.
+BoxSamples mirrored(const std::vector<std::array<double, 4>>& octant) {
+  const auto count = std::ssize(octant);
+  BoxSamples samples{PointRows(8 * count, 3), Eigen::VectorXd(count)};
+  for (Eigen::Index row = 0; row < 8 * count; ++row) {
+    for (int axis = 0; axis < 3; ++axis)
+      samples.points(row, axis) =
+          octant[row % count][axis] * reflection_sign(1 << axis, static_cast<int>(row / count));
+    samples.root_weights[row % count] = std::sqrt(octant[row % count][3]);
+  }
+  samples.root_weights.normalize();
+  return samples;
+}
 
-BoxSamples::BoxSamples(int degree, std::complex<double> wavenumber) {
-  const std::vector<Shell> shells = shells_for(degree, wavenumber);
-  int count = 0;
-  for (const Shell& shell : shells) count += 3 * shell.along_edge * shell.along_edge / 4;
-  points.resize(8 * count, 3);
-  root_weights.resize(count);
-  int row = 0;
-  for (const Shell& shell : shells) {
-    const std::vector<GaussNode> nodes = positive_gauss_nodes(shell.along_edge);
+/// A shell with one point along each edge has only its corners.
+BoxSamples covering(const std::vector<Shell>& shells) {
+  std::vector<std::array<double, 4>> octant;
+  for (const auto& [along_edge, size, weight] : shells) {
+    if (along_edge == 1) octant.push_back({size, size, size, weight});
+    const std::vector<GaussNode> nodes = positive_gauss_nodes(along_edge);
     for (int face = 0; face < 3; ++face) {
       for (const GaussNode& u : nodes) {
         for (const GaussNode& v : nodes) {
-          points(row, face) = shell.size;
-          points(row, (face + 1) % 3) = shell.size * u.place;
-          points(row, (face + 2) % 3) = shell.size * v.place;
-          root_weights[row++] = std::sqrt(shell.weight * u.weight * v.weight);
+          std::array<double, 4>& point = octant.emplace_back();
+          point[face] = size;
+          point[(face + 1) % 3] = size * u.place;
+          point[(face + 2) % 3] = size * v.place;
+          point[3] = weight * u.weight * v.weight;
         }
       }
     }
   }
-  root_weights.normalize();
-  for (int reflection = 1; reflection < 8; ++reflection) {
-    for (int axis = 0; axis < 3; ++axis) {
-      points.col(axis).segment(reflection * count, count) =
-          points.col(axis).head(count) * reflection_sign(1 << axis, reflection);
-    }
+  return mirrored(octant);
+}
+
+}  // namespace
+
+BoxSamples BoxSamples::on_faces(int degree, std::complex<double> wavenumber) {
+  return covering(shells_for(degree, wavenumber));
+}
+
+BoxSamples BoxSamples::in_volume(int degree) {
+  const int half = degree / 2 + 1;
+  const auto node = [&](int index) { return std::cos(std::numbers::pi * (index % half + 0.5) / (2 * half)); };
+  std::vector<std::array<double, 4>> octant(half * half * half);
+  for (int index = 0; index < std::ssize(octant); ++index)
+    octant[index] = {node(index), node(index / half), node(index / (half * half)), 1};
+  return mirrored(octant);
+}
+
+BoxSamples BoxSamples::on_shells(int degree, int full_degree, bool drawn_in) {
+  std::vector<Shell> shells{{shell_edge(degree), 1, 1}};
+  const int inner = full_degree / 2;
+  for (int family = 1; family <= inner; ++family) {
+    const int along_edge = shell_edge(full_degree - 2 * family);
+    const double size = std::cos(std::numbers::pi * family / (2 * inner + 1));
+    shells.push_back({along_edge, along_edge == 1 ? 0.7 * size : size, 1});
   }
+  // At this size the moments that the points cannot follow are about those of an evenly filled box.
+  for (Shell& shell : shells) shell.size *= drawn_in ? 1 - 0.45 / std::max(shell_edge(degree), 2) : 1;
+  return covering(shells);
 }
 
 std::vector<int> BoxSamples::origins(const Turn& turn) const {

@@ -1,4 +1,4 @@
-// The points at which a box [-1, 1]^3 is sampled. They also serve as its proxy points.
+// The points at which a box [-1, 1]^3 is sampled, and its proxy points.
 #pragma once
 
 #include <Eigen/Core>
@@ -22,10 +22,17 @@ inline MatrixXd product(const Eigen::Ref<const MatrixXd>& a, const Eigen::Ref<co
 /// An order of the axes: a point `x` turns into `(x[order[0]], x[order[1]], x[order[2]])`.
 using Turn = std::array<int, 3>;
 
-/// Gauss points that cover the faces. Waves get a second shell inside where the faces alone would not tell
-/// them apart: near the box's resonances, or with two families of harmonics.
 struct BoxSamples {
-  BoxSamples(int degree, std::complex<double> wavenumber);
+  /// Gauss points that cover the faces. Waves get a second shell inside where the faces alone would not tell
+  /// them apart: near the box's resonances, or with two families of harmonics.
+  static BoxSamples on_faces(int degree, std::complex<double> wavenumber = 0);
+
+  /// A grid of Chebyshev points, on which the Chebyshev polynomials up to this degree are orthogonal.
+  static BoxSamples in_volume(int degree);
+
+  /// Few points that tell the functions of polynomials.hpp apart: a shell for each family. `drawn_in` suits
+  /// points that only ever stand for sources.
+  static BoxSamples on_shells(int degree, int full_degree, bool drawn_in);
 
   PointRows points;              ///< The first octant's, then their images under each reflection.
   Eigen::VectorXd root_weights;  ///< In one octant. Their squares add up to 1.

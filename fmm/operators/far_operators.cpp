@@ -5,8 +5,6 @@
 #include <cmath>
 #include <map>
 
-#include "fmm/operators/offsets.hpp"
-#include "kernels/cpu/workers.hpp"
 #include "kernels/solid_harmonics.hpp"
 #include "tree/boxes.hpp"
 
@@ -17,14 +15,6 @@ namespace {
 /// that degree's functions. A larger share saves work, and gives errors that the degree alone would not have.
 constexpr double cut_share = 0.1;
 
-/// The degree beyond which an offset's matrix is smaller than the nearest one's is at `degree`, with a
-/// margin.
-int degree_at(const Offset& offset, int degree) {
-  const double share = offset[0] == 3 ? 0.62 : offset[1] == 2 ? 0.78 : 1;
-  return std::min(degree, static_cast<int>(share * degree + 2));
-}
-
-/// A row for each of the source's coefficients, and a column for each of the target's.
 MatrixXd far_matrix(const BoxBasis& basis, const Offset& offset) {
   constexpr Eigen::Index columns_in_cache = 48;
   const PointRows& samples = basis.samples().points;
@@ -70,12 +60,13 @@ MatrixXd trimmed(const MatrixXd& matrix, int degree, double negligible) {
   return matrix.topLeftCorner(host::harmonic_count(degree), host::harmonic_count(degree));
 }
 
-/// `rows * turn^T`, for a `turn` that mixes only functions of one degree, and a quarter of those.
-MatrixXd turn_columns(const MatrixXd& turn, const MatrixXd& rows) {
+/// `rows * turn^T`, for a `turn` that mixes only functions of one group, and a quarter of those.
+MatrixXd turn_columns(const MatrixXd& turn, const std::vector<host::Run>& groups, const MatrixXd& rows) {
   MatrixXd turned = MatrixXd::Zero(rows.rows(), rows.cols());
-  for (int n = 0; n * n < rows.cols(); ++n) {
-    for (int to = n * n; to < host::harmonic_count(n); ++to) {
-      for (int from = n * n; from < host::harmonic_count(n); ++from) {
+  for (int group = 0, first = 0; first < rows.cols(); first += groups[group++].size()) {
+    const int end = first + groups[group].size();
+    for (int to = first; to < end; ++to) {
+      for (int from = first; from < end; ++from) {
         if (turn(to, from) != 0) turned.col(to) += turn(to, from) * rows.col(from);
       }
     }
@@ -85,50 +76,59 @@ MatrixXd turn_columns(const MatrixXd& turn, const MatrixXd& rows) {
 
 }  // namespace
 
-template <class Real>
-MatrixTable<Real> far_table(const BoxBasis& basis, int degree, TableShape shape,
-                            const DeviceSettings& settings) {
-  std::vector<Turn> orders{{0, 1, 2}};
-  for (Turn order = orders[0]; std::ranges::next_permutation(order).found;) orders.push_back(order);
-  const std::vector<Offset> offsets = distinct_offsets();
-  const auto offset_count = static_cast<int>(offsets.size());
+int degree_at(const Offset& offset, int degree) {
+  const double share = offset[0] == 3 ? 0.62 : offset[1] == 2 ? 0.78 : 1;
+  return std::min(degree, static_cast<int>(share * degree + 2));
+}
 
+FarMatrices laplace_matrices(const BoxBasis& basis, host::Workers& workers) {
+  const int degree = basis.harmonics().degree;
+  const std::vector<Offset> offsets = distinct_offsets();
   std::map<int, BoxBasis> bases{{degree, basis}};
   for (const Offset& offset : offsets) {
     if (const int own = degree_at(offset, degree); !bases.contains(own))
       bases.emplace(own, basis.coarser(own));
   }
-
-  host::Workers workers(settings);
-  std::vector<MatrixXd> matrices(offsets.size());
-  std::vector<MatrixXd> turns(orders.size());
-  workers.run(offset_count + static_cast<int>(orders.size()) - 1, [&](int part, int /*worker*/) {
-    if (part < offset_count) {
-      matrices[part] = far_matrix(bases.at(degree_at(offsets[part], degree)), offsets[part]);
-    } else {
-      turns[part - offset_count + 1] = basis.after_turn(orders[part - offset_count + 1]).transpose();
-    }
+  FarMatrices far{std::vector<MatrixXd>(offsets.size())};
+  workers.run(static_cast<int>(offsets.size()), [&](int index, int /*worker*/) {
+    far.matrices[index] = far_matrix(bases.at(degree_at(offsets[index], degree)), offsets[index]);
   });
   // Below the rounding of the matrices themselves there is only noise.
-  const double negligible =
-      std::max(cut_share * cut_share * shell_squares(matrices[0], degree) / (2 * degree + 1), 1e-32);
+  far.negligible =
+      std::max(cut_share * cut_share * shell_squares(far.matrices[0], degree) / (2 * degree + 1), 1e-32);
+  for (std::size_t index = 0; index < offsets.size(); ++index)
+    far.matrices[index] = trimmed(far.matrices[index], degree_at(offsets[index], degree), far.negligible);
+  return far;
+}
 
+template <class Real>
+MatrixTable<Real> far_table(const BoxBasis& basis, FarMatrices far, TableShape shape,
+                            host::Workers& workers) {
+  std::vector<Turn> orders{{0, 1, 2}};
+  for (Turn order = orders[0]; std::ranges::next_permutation(order).found;) orders.push_back(order);
+  std::vector<MatrixXd> turns(orders.size());
+  workers.run(static_cast<int>(orders.size()) - 1, [&](int part, int /*worker*/) {
+    turns[part + 1] = basis.after_turn(orders[part + 1]).transpose();
+  });
+
+  const std::vector<Offset> offsets = distinct_offsets();
+  const std::vector<host::Run> groups = basis.harmonics().groups();
   TableBuilder<Real> builder(shape, {basis.parities(), basis.parities(), 8, host::far_cells});
-  for (int index = offset_count - 1; index >= 0; --index) {
-    workers.throw_if_stopped();
-    const MatrixXd matrix = trimmed(matrices[index], degree_at(offsets[index], degree), negligible);
+  for (auto index = std::ssize(offsets) - 1; index >= 0; --index) {
+    const MatrixXd matrix = std::move(far.matrices[index]);
     for (const auto& [offset, axes] : turns_of(offsets[index])) {
+      workers.throw_if_stopped();
       const auto order = std::ranges::find(orders, axes) - orders.begin();
-      const MatrixXd& turn = turns[order];
-      builder.add(
-          order == 0 ? matrix : turn_columns(turn, turn_columns(turn, matrix.transpose()).transpose()),
-          images_of(offset), negligible);
+      const auto turned = [&](const MatrixXd& rows) {
+        return turn_columns(turns[order], groups, rows.transpose());
+      };
+      builder.add(order == 0 ? matrix : turned(turned(matrix)), images_of(offset), far.negligible);
     }
   }
   return builder.finish();
 }
 
-template MatrixTable<float> far_table(const BoxBasis&, int, TableShape, const DeviceSettings&);
-template MatrixTable<double> far_table(const BoxBasis&, int, TableShape, const DeviceSettings&);
+template MatrixTable<float> far_table(const BoxBasis&, FarMatrices, TableShape, host::Workers&);
+template MatrixTable<double> far_table(const BoxBasis&, FarMatrices, TableShape, host::Workers&);
 
 }  // namespace farfield

@@ -39,9 +39,11 @@ SharedOperators<Real> kept_for_good(const OperatorRequest& request, const Device
 template <class Real>
 std::size_t bytes_of(const Operators<Real>& operators) {
   // The basis has about a number for each function and each sample of an octant, twice over.
-  std::size_t bytes = 2 * operators.proxy_axes[0].size() * operators.row_length;
+  std::size_t bytes =
+      operators.basis ? std::size_t{2} * sample_count(operators.degree) * operators.row_length : 0;
   for (const MatrixTable<Real>& table : operators.tables)
-    bytes += table.values.size() * sizeof(Real) + table.inputs.size() + table.strips.size() * sizeof(Strip);
+    bytes += sizeof(table) + table.terms.size() * sizeof(Term) + table.values.size() * sizeof(Real) +
+             table.inputs.size() + table.strips.size() * sizeof(Strip);
   return bytes;
 }
 
@@ -50,7 +52,7 @@ std::size_t bytes_of(const Operators<Real>& operators) {
 template <class Real>
 SharedOperators<Real> shared_operators(const OperatorRequest& request, const Operators<Real>* child,
                                        const DeviceSettings& settings) {
-  if (request.values == nullptr) return kept_for_good<Real>(request, settings);
+  if (request.values == nullptr && !request.full_degree) return kept_for_good<Real>(request, settings);
   struct Cache {
     std::mutex mutex;
     std::list<SharedOperators<Real>> latest_first;

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "fmm/operators/far_operators.hpp"
+#include "fmm/operators/softened_operators.hpp"
 #include "fmm/operators/wave_tables.hpp"
 #include "kernels/range.hpp"
 #include "kernels/wave_harmonics.hpp"
@@ -45,7 +46,12 @@ void add_near_tables(const BoxBasis& basis, const BoxBasis& child, Operators<Rea
         {own, child.parities(), 8});  // The unit of length halves.
   }
   if (request.proxies) {
-    const MatrixXd projection = basis.projection();
+    const BoxSamples proxies =
+        request.full_degree ? BoxSamples::on_shells(request.degree, *request.full_degree, !request.locals)
+                            : basis.samples();
+    for (int axis = 0; axis < 3; ++axis)
+      operators.proxy_axes[axis].assign(proxies.points.col(axis).begin(), proxies.points.col(axis).end());
+    const MatrixXd projection = basis.projection(request.full_degree ? &proxies : nullptr);
     const std::vector<int> points(projection.cols());
     set(multipole_to_proxies, projection, {own, points});
     set(proxies_to_local, projection.transpose(), {points, own});
@@ -62,11 +68,21 @@ template <class Real>
 std::shared_ptr<const BoxBasis> add_far_tables(const DeviceSettings& settings, Operators<Real>& operators) {
   const OperatorRequest& request = operators.request;
   if (request.values == nullptr) {
-    auto basis = std::make_shared<BoxBasis>(request.degree);
-    operators.tables[multipole_to_local] = far_table<Real>(*basis, request.degree, request.shape, settings);
+    const auto [degree, full_degree] = std::pair{request.degree, request.full_degree};
+    auto basis = std::make_shared<BoxBasis>(
+        BoxHarmonics{degree, 0, full_degree.value_or(0)},
+        full_degree ? BoxSamples::in_volume(degree) : BoxSamples::on_faces(degree));
+    if (!request.far) return basis;
+    host::Workers workers(settings);
+    operators.tables[multipole_to_local] =
+        far_table<Real>(*basis,
+                        full_degree ? softened_matrices(*basis, request.softening, workers)
+                                    : laplace_matrices(*basis, workers),
+                        request.shape, workers);
     return basis;
   }
   const CheckedBasis checked = checked_basis(request, settings);
+  if (!request.far) return operators.basis = checked.basis;
   if (request.dense) {
     operators.tables[multipole_to_local] = dense_far_table<Real>(checked, request, settings);
   } else {
@@ -79,14 +95,11 @@ template <class Real>
 void fill(Operators<Real>& operators, const Operators<Real>* child, const DeviceSettings& settings) {
   operators.tables.resize(first_factor);
   const std::shared_ptr<const BoxBasis> basis = add_far_tables(settings, operators);
-  add_near_tables(*basis, child != nullptr ? *child->basis : *basis, operators);
+  add_near_tables(*basis, child != nullptr && child->basis ? *child->basis : *basis, operators);
   operators.degree = basis->harmonics().degree;
   operators.harmonic_length =
       host::round_up(static_cast<int>(basis->harmonics().parities().size()), row_alignment);
   operators.row_length = host::round_up(basis->size(), row_alignment);
-  const PointRows& samples = basis->samples().points;
-  for (int axis = 0; axis < 3; ++axis)
-    operators.proxy_axes[axis].assign(samples.col(axis).begin(), samples.col(axis).end());
 }
 
 }  // namespace

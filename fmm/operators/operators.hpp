@@ -3,7 +3,7 @@
 // Expansions are in the units of their own box, whose half width is 1. With `b` the box's basis, a multipole
 // expansion is the sum of `q b(y)` over the sources, and a local expansion holds the potential's coefficients
 // in `b`. The basis is real, so only M2L mixes the real and imaginary parts. The Laplace kernel has no scale,
-// and one set serves every level.
+// and one set serves every level. A softened kernel has one basis for all levels, and an M2L for each.
 #pragma once
 
 #include <complex>
@@ -29,6 +29,9 @@ constexpr int samples_along_edge(int degree) { return 2 * ((degree + degree / 6 
 
 /// On the faces of a box.
 constexpr int sample_count(int degree) { return 6 * samples_along_edge(degree) * samples_along_edge(degree); }
+
+/// The same for a shell of proxy points that need not serve as samples, and so can be fewer.
+constexpr int shell_edge(int degree) { return degree < 2 ? 1 : 2 * ((degree + degree / 8 + 4) / 4); }
 
 /// Where the kernel decays by no more than this over a box's half width, its expansions are good throughout.
 inline constexpr double widest_even_decay = 1.5;
@@ -65,7 +68,7 @@ struct ThinTerm {
 };
 
 struct OperatorRequest {
-  KernelValues values = nullptr;  ///< Null for Laplace.
+  KernelValues values = nullptr;  ///< Null without a wavenumber.
   bool complex = false;
   std::complex<double> wavenumber = {};  ///< In the units of the box.
   int degree = 0;
@@ -74,6 +77,11 @@ struct OperatorRequest {
   bool proxies = true;
   std::optional<std::complex<double>> child_wavenumber = 0;  ///< Empty on the lowest level.
   TableShape shape = {};
+  /// With a value, the basis is that of polynomials.hpp, orthonormal throughout the box.
+  std::optional<int> full_degree = {};
+  Softening softening = {};  ///< In the units of the box.
+  bool far = true;           ///< Whether it has M2L.
+  bool locals = true;        ///< Whether any local expansion uses it.
 
   bool operator==(const OperatorRequest&) const = default;
 };

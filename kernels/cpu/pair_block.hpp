@@ -43,8 +43,14 @@ class BlockSummer {
       gain_[k] = output_gain(block.gain, output);
       loop_gain_[k] = gain_[k] / integer_power(loops_.excess, output == 0 ? 1 : 3);
     }
-    exact_wave_ = Wave<double>::of(arrays_.wavenumber * (1 / block.zoom));
-    tile_.wave = Wave<Real>::of(arrays_.wavenumber * (1 / block.zoom));
+    const Scales scales = arrays_.scales.zoomed(block.zoom);
+    exact_wave_ = Wave<double>::of(scales);
+    softening_ = scales.softening;
+    tile_.wave = Wave<Real>::of(scales);
+    tile_.added_square = static_cast<Real>(loops_.adds_softening ? softening_ * softening_ : 0);
+    // The margin is for `rough_minimum`.
+    tile_.doubtful_square =
+        tile_.close_square > 0 ? (tile_.close_square + tile_.added_square) * Real{1.00001F} : 0;
   }
 
   /// With `mutual` the targets' field is added at these sources too. Such runs come before the others.
@@ -150,8 +156,7 @@ class BlockSummer {
       for (std::uint64_t bits = pack->bits; bits != 0; bits &= bits - 1) {
         const int t = std::countr_zero(bits) / lanes<Real>;
         const int slot = pack->first_source + std::countr_zero(bits) % lanes<Real>;
-        const bool itself = arrays_.mutual && tile_.index[slot] == first + t;
-        if (t < count && tile_.index[slot] >= 0 && !itself) {
+        if (t < count && tile_.index[slot] >= 0 && tile_.index[slot] != arrays_.own_source(first + t)) {
           add_close_pair(first + t, tile_.index[slot], slot < mutual_count_);
         }
       }
@@ -171,7 +176,7 @@ class BlockSummer {
   void add_close_pair(int target, int source, bool mutual) {
     ExactSeparation separation =
         exact_separation(arrays_.targets, target, arrays_.sources, source, block_.target_frame.scale);
-    if (separation.inverse == 0) return;
+    if (separation.coincide && softening_ == 0) return;
     add_one_way(separation, target, source);
     if (!mutual) return;
     for (double& along : separation.apart) along = -along;
@@ -183,7 +188,7 @@ class BlockSummer {
       double given[2 * 4];
       double sums[2 * outputs_up_to(2)];
       for (int k = 0; k < loops_.inputs; ++k) given[k] = strengths(input + k)[from] * input_gain_[k];
-      loops_.exact(separation, exact_wave_, given, sums);
+      loops_.exact(separation, exact_wave_, softening_, given, sums);
       for (int k = 0; k < loops_.outputs; ++k) field(output + k)[to] += sums[k] * gain_[k];
     }
   }
@@ -220,6 +225,7 @@ class BlockSummer {
   bool stopped_ = false;
   PairBlock block_;
   Wave<double> exact_wave_;
+  double softening_ = 0;
   double input_gain_[Layout::most_rows];
   double gain_[Layout::most_rows];
   double loop_gain_[Layout::most_rows];

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "kernels/cpu/simd.hpp"
+#include "kernels/laplace.hpp"
 #include "kernels/pair_terms.hpp"
 #include "kernels/range.hpp"
 
@@ -47,6 +48,8 @@ struct alignas(64) PairTile {
   int targets;
 
   Real close_square;
+  Real added_square;     ///< Of a softening that is part of the distance.
+  Real doubtful_square;  ///< With that added, no close pair has a larger square.
   Wave<Real> wave;
 
   [[nodiscard]] FARFIELD_INLINE int packs() const { return divide_up(count, lanes<Real>); }
@@ -63,8 +66,14 @@ struct DistanceLoop {
   using Packs = P[group_targets];
 
   const PairTile<Real>& tile;
-  P close_square;
   ClosePack* close;
+  P added_square = broadcast(tile.added_square);
+  P doubtful_square = broadcast(tile.doubtful_square);
+
+  [[nodiscard]] FARFIELD_INLINE P square_at(int target, int first, P added) const {
+    const P d[] = {tile.apart(target, 0, first), tile.apart(target, 1, first), tile.apart(target, 2, first)};
+    return d[0] * d[0] + added + d[1] * d[1] + d[2] * d[2];
+  }
 
   /// Sets `r^2` and an estimate of `1 / r`, which is 0 for a close pair. Those it lists.
   FARFIELD_INLINE void estimate(int first, Packs& squares_out, Packs& estimates_out) {
@@ -73,17 +82,20 @@ struct DistanceLoop {
     P nearest{};
     FARFIELD_UNROLL
     for (int t = 0; t < group_targets; ++t) {
-      const P d[] = {tile.apart(t, 0, first), tile.apart(t, 1, first), tile.apart(t, 2, first)};
-      squares[t] = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+      squares[t] = square_at(t, first, added_square);
       estimates[t] = InverseSqrt<Grade>::start(squares[t]);
       nearest = t == 0 ? squares[t] : rough_minimum(nearest, squares[t]);
     }
-    if (lanes_above(close_square, nearest) != 0) [[unlikely]] {
+    if (lanes_above(doubtful_square, nearest) != 0) [[unlikely]] {
+      // Or GCC would keep every difference from above for this rare branch.
+      asm("" : "+r"(first));
+      const P close_square = broadcast(tile.close_square);
       std::uint64_t bits = 0;
       FARFIELD_UNROLL
       for (int t = 0; t < group_targets; ++t) {
-        bits |= std::uint64_t{lanes_above(close_square, squares[t])} << (t * lanes<Real>);
-        estimates[t] = close_square > squares[t] ? P{} : estimates[t];
+        const P square = square_at(t, first, P{});
+        bits |= std::uint64_t{lanes_above(close_square, square)} << (t * lanes<Real>);
+        estimates[t] = close_square > square ? P{} : estimates[t];
       }
       *close++ = {bits, first};
     }
@@ -99,7 +111,7 @@ struct DistanceLoop {
 /// `Squares` the second is `r^2`. Returns the end of the list of close pairs.
 template <Accuracy Grade, bool Squares, class Real>
 __attribute__((noinline)) ClosePack* find_distances(PairTile<Real>& tile, int stride) {
-  DistanceLoop<Grade, Real> loop{tile, broadcast(tile.close_square), tile.close};
+  DistanceLoop<Grade, Real> loop{tile, tile.close};
   Pack<Real>* record = tile.between;
   for (int first = 0, count = tile.count; first < count; first += lanes<Real>) {
     Pack<Real> squares[group_targets];
@@ -151,6 +163,22 @@ struct PairRecord {
 };
 
 template <class Kernel, int Derivatives, Accuracy Grade, class Real>
+FARFIELD_INLINE Factors<Kernel, Derivatives, Pack<Real>> factors_of(const Wave<Real>& wave, Pack<Real> square,
+                                                                    Pack<Real> inverse) {
+  if constexpr (requires { Kernel::plain_from; }) {
+    if (lanes_above(inverse, broadcast(wave.over_softening / Kernel::plain_from)) == 0) {
+      const auto plain =
+          Factors<LaplaceKernel, Derivatives, Pack<Real>>::template at<Grade>(wave, square, inverse);
+      Factors<Kernel, Derivatives, Pack<Real>> factors;
+      FARFIELD_UNROLL
+      for (int n = 0; n <= Derivatives; ++n) factors.f[n] = plain.f[n];
+      return factors;
+    }
+  }
+  return Factors<Kernel, Derivatives, Pack<Real>>::template at<Grade>(wave, square, inverse);
+}
+
+template <class Kernel, int Derivatives, Accuracy Grade, class Real>
 FARFIELD_INLINE void fill_records(PairTile<Real>& tile, const Wave<Real> wave) {
   using Record = PairRecord<Kernel, Derivatives, Real>;
   constexpr int together = Derivatives == 0 ? 4 : 2;
@@ -163,7 +191,7 @@ FARFIELD_INLINE void fill_records(PairTile<Real>& tile, const Wave<Real> wave) {
       if constexpr (Kernel::scale_free) {
         record[0] = inverse;
       } else {
-        Record::write(Record::Own::template at<Grade>(wave, record[1], inverse), record);
+        Record::write(factors_of<Kernel, Derivatives, Grade>(wave, record[1], inverse), record);
         if constexpr (Derivatives >= 2) record[Record::inverse_place] = inverse;
       }
     }
@@ -267,7 +295,7 @@ __attribute__((noinline)) void add_terms(PairTile<Real>& tile, int sets) {
 template <class Pair, Accuracy Grade, bool Mutual, class Real>
 __attribute__((noinline)) ClosePack* sum_in_one(PairTile<Real>& tile) {
   using Packs = Pack<Real>[group_targets];
-  DistanceLoop<Grade, Real> distances{tile, broadcast(tile.close_square), tile.close};
+  DistanceLoop<Grade, Real> distances{tile, tile.close};
   TermLoop<Pair, Mutual, Real> terms{tile, 0, 0};
   constexpr int stride = is_single(Grade) ? 1 : PairTile<Real>::most_packs / 2;
   for (int first = 0, packs = tile.packs(); first < packs; first += stride) {

@@ -19,11 +19,13 @@ struct TileLoops {
   int stride = 0;
   int capacity = 0;   ///< Sources in a tile.
   double excess = 1;  ///< In each power of `1 / r` that the results hold.
+  bool adds_softening = false;
   ClosePack* (*distances)(Tile&, int stride) = nullptr;
   void (*factors)(Tile&) = nullptr;
   void (*terms[2])(Tile&, int sets) = {};  ///< One way, and mutual where that repays its registers.
   ClosePack* (*in_one[2])(Tile&) = {};
-  void (*exact)(const ExactSeparation&, const Wave<double>&, const double* strengths, double* sums) = nullptr;
+  void (*exact)(const ExactSeparation&, const Wave<double>&, double softening, const double* strengths,
+                double* sums) = nullptr;
 
   /// Returns the end of the list of close pairs.
   const ClosePack* run(Tile& tile, int sets, bool mutual) const {
@@ -45,6 +47,7 @@ TileLoops<Real> tile_loops_at() {
                Tile::between_packs * 2 / 3 / (stride * group_targets));
   TileLoops<Real> loops{Pair::inputs,          Pair::outputs, Pair::channel_inputs,
                         Pair::channel_outputs, stride,        packs * lanes<Real>};
+  loops.adds_softening = Kernel::scale_free;
   loops.distances = find_distances<Grade, !Kernel::scale_free, Real>;
   loops.terms[0] = add_terms<Pair, false, Real>;
   if constexpr (Pair::derivatives < 2) loops.terms[1] = add_terms<Pair, true, Real>;
@@ -57,10 +60,10 @@ TileLoops<Real> tile_loops_at() {
     loops.in_one[0] = sum_in_one<Pair, Grade, false, Real>;
     loops.in_one[1] = sum_in_one<Pair, Grade, true, Real>;
   }
-  loops.exact = [](const ExactSeparation& separation, const Wave<double>& wave, const double* strengths,
-                   double* sums) {
+  loops.exact = [](const ExactSeparation& separation, const Wave<double>& wave, double softening,
+                   const double* strengths, double* sums) {
     double terms[Pair::outputs] = {};
-    add_exactly<Pair>(separation, wave, strengths, terms);
+    add_exactly<Pair>(separation, wave, softening, strengths, terms);
     std::ranges::copy(terms, sums);
   };
   return loops;

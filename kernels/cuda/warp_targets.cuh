@@ -33,8 +33,8 @@ FARFIELD_INLINE Real inverse_sqrt(Real x) {
 
 /// The same bits wherever it is computed, so that a pair is close in every loop or in none.
 template <class Real>
-FARFIELD_INLINE Real squared_length(const Real (&apart)[3]) {
-  return std::fma(apart[2], apart[2], std::fma(apart[1], apart[1], apart[0] * apart[0]));
+FARFIELD_INLINE Real squared_length(const Real (&apart)[3], Real added = 0) {
+  return std::fma(apart[2], apart[2], std::fma(apart[1], apart[1], std::fma(apart[0], apart[0], added)));
 }
 
 template <class Pair, class Real, class Work>
@@ -47,7 +47,11 @@ class WarpTargets {
   static_assert(Tile::capacity >= warp_size * std::max(most, group));
 
   FARFIELD_INLINE WarpTargets(const Work& work, Tile& tile, Run targets)
-      : work_(work), tile_(tile), targets_(targets), wave_(wave_in<Real>()) {
+      : work_(work),
+        tile_(tile),
+        targets_(targets),
+        wave_(wave_in<Real>()),
+        added_square_(static_cast<Real>(Pair::Kernel::scale_free ? squared_size(softening()) : 0)) {
     slices_ = small_quotient(warp_size, divide_up(targets.size(), most));
     columns_ = small_quotient(warp_size, slices_);
     rows_ = small_quotient(targets.size() + columns_ - 1, columns_);
@@ -141,8 +145,10 @@ class WarpTargets {
   template <class Number>
   [[nodiscard]] FARFIELD_INLINE Wave<Number> wave_in() const {
     return Pair::Kernel::scale_free ? Wave<Number>{}
-                                    : Wave<Number>::of(work_.wavenumber * (1 / tile_.block.zoom));
+                                    : Wave<Number>::of(work_.scales.zoomed(tile_.block.zoom));
   }
+
+  [[nodiscard]] FARFIELD_INLINE double softening() const { return work_.scales.softening * tile_.block.zoom; }
 
   /// A lane past the last slice repeats it.
   [[nodiscard]] FARFIELD_INLINE bool idles() const { return lane_in_warp() >= slices_ * columns_; }
@@ -166,15 +172,14 @@ class WarpTargets {
         FARFIELD_UNROLL
         for (int axis = 0; axis < 3; ++axis)
           apart[step][axis] = position_[row][axis] - sources[step].position[axis];
-        distance2[step] = squared_length(apart[step]);
-        inverse[step] = inverse_sqrt(distance2[step]);
+        distance2[step] = squared_length(apart[step], Careful ? 0 : added_square_);
+        inverse[step] = inverse_sqrt(Careful ? distance2[step] + added_square_ : distance2[step]);
       }
       Real least = distance2[0];
       FARFIELD_UNROLL
       for (int step = 1; step < group; ++step) least = std::fmin(least, distance2[step]);
       if (Careful && least < close2) {
-        const int itself =
-            work_.sources.axis[0] == work_.targets.axis[0] ? first_target_ + row * columns_ : -1;
+        const int itself = work_.targets_are_sources ? first_target_ + row * columns_ : -1;
         bool other = false;
         FARFIELD_UNROLL
         for (int step = 0; step < group; ++step) {
@@ -222,7 +227,7 @@ class WarpTargets {
     for (int slot = doubts.first_slot; slot < doubts.last_slot + group; ++slot) {
       const Real* source = tile_.sources[slot].position;
       const Real apart[] = {position[0] - source[0], position[1] - source[1], position[2] - source[2]};
-      if (squared_length(apart) < close2) {
+      if (squared_length(apart) < close2 && tile_.index[slot] != work_.own_source(target)) {
         const ExactSeparation exact = exact_separation(work_.targets, target, work_.sources,
                                                        tile_.index[slot], block.target_frame.scale);
         double given[Pair::inputs];
@@ -232,7 +237,7 @@ class WarpTargets {
               work_.strengths[row * work_.strength_stride + block.strength_shift + tile_.index[slot]] *
               block.input_gain(row % Pair::channel_inputs);
         }
-        add_exactly<Pair>(exact, wave_in<double>(), given, total);
+        add_exactly<Pair>(exact, wave_in<double>(), softening(), given, total);
       }
       if (slot % group == group - 1) slot += stride() - group;
     }
@@ -254,6 +259,7 @@ class WarpTargets {
   Tile& tile_;
   Run targets_;
   Wave<Real> wave_;
+  Real added_square_;  ///< Of a softening that is part of the distance. Such a kernel reads only `1 / r`.
   int slices_;
   int columns_;
   int rows_;  ///< Targets in each lane.

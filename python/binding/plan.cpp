@@ -130,6 +130,10 @@ void bind_kernels(nb::module_& module) {
   nb::class_<Laplace>(module, "Laplace").def(nb::init<>());
   nb::class_<Helmholtz>(module, "Helmholtz").def(nb::init<std::complex<double>>());
   nb::class_<Yukawa>(module, "Yukawa").def(nb::init<double>());
+  nb::class_<Gravity>(module, "Gravity")
+      .def("__init__", [](Gravity* kernel, double softening, const std::string& shape, double constant) {
+        new (kernel) Gravity{softening, softening_shape(shape), constant};
+      });
   module.def("is_complex", &is_complex);
   module.def("check_kernel", [](const Kernel& kernel) { const Plan plan(kernel); });
 }

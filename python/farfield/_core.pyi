@@ -10,7 +10,7 @@ _Doubles: TypeAlias = NDArray[np.float64]
 _Indices: TypeAlias = NDArray[np.int32]
 _Groups: TypeAlias = list[tuple[str, _Indices]]
 _Point: TypeAlias = Sequence[float]
-_Kernel: TypeAlias = Laplace | Helmholtz | Yukawa
+_Kernel: TypeAlias = Laplace | Helmholtz | Yukawa | Gravity
 _Strengths: TypeAlias = tuple[_Array | None, _Array | None, int]  # Charges, dipoles and sets.
 _Field: TypeAlias = tuple[_Array | None, ...]  # Potential, gradient and Hessian.
 _Complexes: TypeAlias = NDArray[np.complex128]
@@ -25,6 +25,9 @@ class Helmholtz:
 
 class Yukawa:
     def __init__(self, kappa: float, /) -> None: ...
+
+class Gravity:
+    def __init__(self, softening: float, shape: str, constant: float, /) -> None: ...
 
 class GpuArray:
     @staticmethod

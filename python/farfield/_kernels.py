@@ -1,6 +1,7 @@
 """The Green's functions that a plan can sum.
 
-`r` is the distance from the source to the target, and a pair at `r = 0` adds nothing.
+`r` is the distance from the source to the target, and a pair at `r = 0` adds nothing where the kernel is
+singular.
 """
 
 from dataclasses import dataclass
@@ -56,10 +57,38 @@ class Yukawa:
         return _core.Yukawa(self.kappa)
 
 
-Kernel: TypeAlias = Laplace | Helmholtz | Yukawa
+@dataclass(frozen=True)
+class Gravity:
+    """The potential of masses, `-G / sqrt(r^2 + softening^2)`. Acceleration is minus its gradient.
+
+    Where the sources are the targets, each body's own term is left out.
+
+    Attributes:
+        softening: A length; not negative.
+        shape: "plummer", or "spline" for the cubic spline, which is `-G / r` beyond twice the softening.
+        G: The gravitational constant in the caller's units.
+    """
+
+    softening: float = 0.0
+    shape: str = "plummer"
+    G: float = 1.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "softening", _arguments.number("softening", self.softening))
+        object.__setattr__(self, "G", _arguments.number("G", self.G))
+        _arguments.text("shape", self.shape)
+        _core.check_kernel(self._native())
+
+    def _native(self) -> _core.Gravity:
+        return _core.Gravity(self.softening, self.shape, self.G)
 
 
-def native_kernel(name: str, kernel: object) -> _core.Laplace | _core.Helmholtz | _core.Yukawa:
+Kernel: TypeAlias = Laplace | Helmholtz | Yukawa | Gravity
+
+
+def native_kernel(
+    name: str, kernel: object
+) -> _core.Laplace | _core.Helmholtz | _core.Yukawa | _core.Gravity:
     if not isinstance(kernel, Kernel):
         raise _arguments.wrong_type(name, "a kernel such as Laplace()", kernel)
     return kernel._native()

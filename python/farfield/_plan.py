@@ -272,7 +272,7 @@ def evaluate(
     They are complex when the kernel or a strength is.
 
     Args:
-        kernel: `Laplace()`, `Helmholtz(k)` or `Yukawa(kappa)`.
+        kernel: `Laplace()`, `Gravity(softening)`, `Helmholtz(k)` or `Yukawa(kappa)`.
         sources: Positions, with shape `(n, 3)`.
         charges: Real or complex, with shape `(n,)`, or `(sets, n)` for several sets in one pass.
         dipoles: Likewise, with shape `(n, 3)` or `(sets, n, 3)`. A dipole `d` adds `d . grad_y G(x, y)`.
@@ -280,7 +280,7 @@ def evaluate(
         gradient: Also compute the gradient of the potential.
         hessian: Also compute its second derivatives.
         tolerance: The relative L2 error allowed in each output: 1e-1 to 1e-12, or to 1e-6 for float32.
-        method: "fmm", "direct", or "auto" for the faster.
+        method: "fmm", "treecode", "direct", or "auto" for the fastest.
         device: "cpu", "cuda", "cuda:1", or "auto".
         threads: CPU threads. None takes OpenMP's default.
 

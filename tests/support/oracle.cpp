@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "bench/gravity.hpp"
+
 namespace farfield::testing {
 namespace {
 
@@ -25,18 +27,26 @@ struct Sums {
   Wide squares[3] = {};
   Wide sizes[3] = {};
 
+  const Gravity* gravity = nullptr;  ///< In place of the rate's kernel.
+
+  /// The kernel, and its derivatives by `r^2 / 2`.
+  std::array<T, 4> derivatives(T rate, Wide r2, bool higher) const {
+    const Wide r = std::sqrt(r2);
+    if (gravity != nullptr) {
+      const auto [g0, g1, g2, g3] = bench::gravity_derivatives(*gravity, r);
+      return {g0, g1, g2, g3};
+    }
+    const T z = rate * r;
+    const T g0 = (rate == T{} ? T{1} : std::exp(z)) * (std::numbers::inv_pi_v<Wide> / 4 / r);
+    return {g0, g0 * (z - 1.0L) / r2, higher ? g0 * ((z - 3.0L) * z + 3.0L) / (r2 * r2) : T{},
+            higher ? g0 * (((z - 6.0L) * z + 15.0L) * z - 15.0L) / (r2 * r2 * r2) : T{}};
+  }
+
   /// `d` leads from the source to the target.
   void add(T rate, const Wide (&d)[3], T charge, const T* dipole, int quantities) {
     const Wide r2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
-    if (r2 == 0) return;
-    const Wide r = std::sqrt(r2);
-    const T z = rate * r;
-    // The kernel, and its derivatives by `r^2 / 2`.
-    const T g0 = (rate == T{} ? T{1} : std::exp(z)) * (std::numbers::inv_pi_v<Wide> / 4 / r);
-    const T g1 = g0 * (z - 1.0L) / r2;
-    const bool higher = quantities == 3 || dipole != nullptr;
-    const T g2 = higher ? g0 * ((z - 3.0L) * z + 3.0L) / (r2 * r2) : T{};
-    const T g3 = higher ? g0 * (((z - 6.0L) * z + 15.0L) * z - 15.0L) / (r2 * r2 * r2) : T{};
+    if (r2 == 0 && (gravity == nullptr || gravity->softening == 0)) return;
+    const auto [g0, g1, g2, g3] = derivatives(rate, r2, quantities == 3 || dipole != nullptr);
     const auto p = [&](int axis) { return dipole != nullptr ? dipole[axis] : T{}; };
     const T along = dipole != nullptr ? p(0) * d[0] + p(1) * d[1] + p(2) * d[2] : T{};
     T terms[13] = {charge * g0 - along * g1};
@@ -56,7 +66,7 @@ struct Sums {
       squares[entry == 0 ? 0 : entry < 4 ? 1 : 2] += norm(terms[entry]);
     }
     sizes[0] += std::sqrt(norm(g0));
-    sizes[1] += std::sqrt(norm(g1)) * r;
+    sizes[1] += std::sqrt(norm(g1) * r2);
     if (quantities == 3) sizes[2] += std::sqrt(2 * norm(g1) + norm(g1 + g2 * r2));
   }
 };
@@ -82,8 +92,9 @@ Oracle::Oracle(const Problem& problem, std::size_t most, bool hessian) {
     Sample& sample = samples_[index];
     sample.target = index * targets.size() / count;
     const auto sum = [&]<class T>(T its_rate, const T* its_dipoles) {
-      Sums<T> sums;
+      Sums<T> sums{.gravity = std::get_if<Gravity>(&problem.kernel)};
       for (std::size_t source = 0; source < problem.sources.size(); ++source) {
+        if (!problem.targets && source == sample.target) continue;
         Wide apart[3];
         for (int axis = 0; axis < 3; ++axis)
           apart[axis] = Wide{targets[sample.target][axis]} - problem.sources[source][axis];

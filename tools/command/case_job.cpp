@@ -55,7 +55,7 @@ void refuse_idle_keys(const JobCase& asked) {
   if (sum.shift != 0 && sum.targets == 0) job.refuse(R"("shift" moves separate targets; give "targets" too)");
   if (sum.with_setup && std::holds_alternative<Laplace>(sum.kernel)) {
     job.refuse(
-        R"("with_setup" needs a kernel with k or kappa; for laplace, "first_seconds" includes the set-up)");
+        R"("with_setup" needs a kernel with k, kappa or softening; for laplace, "first_seconds" includes the set-up)");
   }
   if (asked.accumulation && !sum.is_plain_laplace()) {
     job.refuse("the method \"" + sum.options.method +
@@ -114,8 +114,9 @@ JobCase read_case(const Job& job, const KernelChoice& kernel, StudyKind kind, co
   options.gradient = job.flag("gradient").value_or(sweeps);
   options.hessian = job.flag("hessian").value_or(false);
   options.overrides = {job.count("degree").value_or(0), job.count("leaf_size").value_or(0)};
-  options.method = sweeps ? choice(job, "method", "fmm", {"fmm", "direct", "auto", "plain", "compensated"})
-                          : choice(job, "method", "auto", {"fmm", "direct", "auto"});
+  options.method =
+      sweeps ? choice(job, "method", "fmm", {"fmm", "treecode", "direct", "auto", "plain", "compensated"})
+             : choice(job, "method", "auto", {"fmm", "treecode", "direct", "auto"});
   if (options.method == "plain") asked.accumulation = bench::Accumulation::plain;
   if (options.method == "compensated") asked.accumulation = bench::Accumulation::compensated;
   choose_device(flags, job, options);

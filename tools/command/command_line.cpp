@@ -112,9 +112,13 @@ std::vector<Flag> common_flags(CommonFlags& flags) {
 
 std::vector<Flag> sum_flags(SumFlags& flags) {
   return {
-      value_flag("kernel", "NAME", flags.kernel.name, "laplace (default), helmholtz or yukawa"),
+      value_flag("kernel", "NAME", flags.kernel.name, "laplace (default), helmholtz, yukawa or gravity"),
       value_flag("k", "NUMBER", flags.kernel.k, "For helmholtz, exp(i k r) / (4 pi r): such as 5 or 5+2i"),
       value_flag("kappa", "NUMBER", flags.kernel.kappa, "For yukawa, exp(-kappa r) / (4 pi r)"),
+      value_flag("softening", "NUMBER", flags.kernel.softening,
+                 "For gravity, -G / sqrt(r^2 + softening^2) (default: the file's, or 0)"),
+      value_flag("shape", "NAME", flags.kernel.shape, "Of the softening: plummer (default) or spline"),
+      value_flag("G", "NUMBER", flags.kernel.G, "The gravitational constant (default 1)"),
       value_flag("dipoles", "FILE", flags.dipoles, "A dipole moment for each source, in three columns"),
       value_flag("targets", "FILE", flags.targets, "Where to evaluate (default: at the sources)"),
       switch_flag("gradient", flags.gradient, true, "Also compute the gradient of the potential"),
@@ -122,7 +126,7 @@ std::vector<Flag> sum_flags(SumFlags& flags) {
       switch_flag("hessian", flags.hessian, true, "Also compute its second derivatives"),
       switch_flag("no-hessian", flags.hessian, false, "Turn off a job's \"hessian\""),
       value_flag("tolerance", "NUMBER", flags.tolerance, "Relative L2 error, 1e-1 to 1e-12 (default 1e-6)"),
-      value_flag("method", "NAME", flags.method, "fmm, direct, or auto (default) for the faster"),
+      value_flag("method", "NAME", flags.method, "fmm, treecode, direct, or auto (default) for the fastest"),
       switch_flag("check", flags.check, true, "Measure the error, and fail if it exceeds the tolerance"),
       switch_flag("no-check", flags.check, false, "Turn off a job's \"check\""),
       value_flag("output", "FILE", flags.output, "A .csv or .npy file (default: standard output)", 'o'),

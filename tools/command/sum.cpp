@@ -105,7 +105,7 @@ ExitStatus compute(const SumJob& job, const SumInput& input, Plan& plan, Progres
 }  // namespace
 
 ExitStatus run_sum(const SumFlags& flags, const CommonFlags& common) {
-  const SumJob job = resolve_sum_job(flags, common);
+  SumJob job = resolve_sum_job(flags, common);
   Progress progress;
   Options options = job.options;
   options.stop_requested = [&] {
@@ -116,7 +116,9 @@ ExitStatus run_sum(const SumFlags& flags, const CommonFlags& common) {
   Plan plan(job.kernel.kernel(), options);
 
   progress.start("reading");
-  const SumInput input = read_input(job);
+  SumInput input = read_input(job);
+  input.softening_note = job.kernel.settle_softening(input.sources, job.sources);
+  if (!input.softening_note.empty()) plan = Plan(job.kernel.kernel(), options);
   SumOutcome outcome;
   outcome.seconds.push_back({"read", progress.finish()});
 

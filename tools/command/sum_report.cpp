@@ -1,6 +1,5 @@
 #include "sum_report.hpp"
 
-#include "complex_text.hpp"
 #include "row.hpp"
 
 namespace farfield::command {
@@ -18,10 +17,8 @@ void report_file(Report& report, const std::string& role, const std::filesystem:
 }
 
 std::string describe_sum(const SumJob& job) {
-  const auto& [name, parameter, value] = job.kernel;
   const bool gradient = job.options.gradient;
-  return name + (parameter.empty() ? "" : " (" + parameter + " = " + format_complex(value, 6) + ")") +
-         " potential" +
+  return job.kernel.description() + " potential" +
          (job.options.hessian ? (gradient ? ", gradient and Hessian" : " and Hessian")
                               : (gradient ? " and gradient" : ""));
 }
@@ -36,6 +33,10 @@ Report report_request(const SumJob& job, const SumInput& input) {
   report.line("sum", describe_sum(job) + ", tolerance " + format_number(job.options.tolerance, 6) +
                          ", results in " + precision + " precision");
   job.kernel.row().add_to(report.json());
+  if (!input.softening_note.empty()) {
+    report.line("softening", input.softening_note);
+    report.json().text("softening_note", input.softening_note);
+  }
   const ResultTable table = is_complex(job.kernel.kernel()) ? ResultTable(Field<std::complex<double>>{})
                                                             : ResultTable(Field<double>{});
   report.json()

@@ -16,6 +16,7 @@ struct SumInput {
   std::optional<Particles> dipoles;  ///< Their moments are its positions.
   std::optional<Particles> targets;
   bool single_results = false;
+  std::string softening_note;
 };
 
 struct SumOutcome {

@@ -68,9 +68,9 @@ FARFIELD_API int farfield_options_create(farfield_options** options);
 FARFIELD_API void farfield_options_destroy(farfield_options* options);
 
 /** "tolerance", "gradient" or "hessian" (0 or 1), "threads", "degree" or "leaf_size". The kernel "helmholtz"
- * needs "k" and takes "k_imaginary"; "yukawa" needs "kappa". */
+ * needs "k" and takes "k_imaginary"; "yukawa" needs "kappa"; "gravity" takes "softening" and "G". */
 FARFIELD_API int farfield_options_set_number(farfield_options* options, const char* name, double value);
-/** "method" or "device". */
+/** "method" or "device". The kernel "gravity" takes "shape". */
 FARFIELD_API int farfield_options_set_text(farfield_options* options, const char* name, const char* value);
 /** `stop(context)` is polled on the calling thread during long calls, and ends them by returning other than
  * 0. `context` must outlive the plans made with it. A null `stop` removes the function. */

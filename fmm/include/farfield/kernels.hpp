@@ -1,9 +1,12 @@
 // The Green's functions that a plan can sum. `r` is the distance from the source to the target, and a pair at
-// `r = 0` adds nothing.
+// `r = 0` adds nothing where the kernel is singular.
 #pragma once
 
 #include <complex>
+#include <string_view>
 #include <variant>
+
+#include "farfield/export.hpp"
 
 namespace farfield {
 
@@ -20,7 +23,26 @@ struct Yukawa {
   double kappa = 0;  ///< Not negative.
 };
 
-using Kernel = std::variant<Laplace, Helmholtz, Yukawa>;
+enum class SofteningShape {
+  plummer,  ///< `-G / sqrt(r^2 + softening^2)`.
+  spline    ///< Of a mass that is spread as a cubic spline: `-G / r` beyond twice the softening.
+};
+
+/// The potential of masses. Acceleration is minus its gradient. Where the sources are the targets, each
+/// body's own term is left out.
+struct Gravity {
+  double softening = 0;  ///< From 0 to 1e100.
+  SofteningShape shape = SofteningShape::plummer;
+  double G = 1;  ///< From 1e-100 to 1e100.
+};
+
+/// Between a shape and its name, "plummer" or "spline". Any other name throws `std::invalid_argument`.
+[[nodiscard]] FARFIELD_API SofteningShape softening_shape(std::string_view name);
+[[nodiscard]] constexpr const char* name_of(SofteningShape shape) {
+  return shape == SofteningShape::spline ? "spline" : "plummer";
+}
+
+using Kernel = std::variant<Laplace, Helmholtz, Yukawa, Gravity>;
 
 /// The multipole method takes a cloud of points that is up to this many wavelengths across.
 inline constexpr double max_wavelengths = 32;

@@ -35,7 +35,7 @@ struct Options {
   bool hessian = false;
   /// The relative L2 error allowed in each output: 1e-1 to 1e-12, or to 1e-6 for single-precision results.
   double tolerance = 1e-6;
-  /// "fmm", "direct", or "auto" for the faster.
+  /// "fmm", "treecode", "direct", or "auto" for the fastest.
   std::string method = "auto";
   /// "cpu", "cuda", "cuda:1", or "auto". "cpu:avx2" and the like name one of `instruction_sets()`.
   std::string device = "auto";
@@ -65,7 +65,7 @@ struct Phase {
 struct Stats {
   std::string device;           ///< "cpu" or "cuda:0".
   std::string instruction_set;  ///< Empty on a GPU.
-  std::string method;           ///< "fmm" or "direct".
+  std::string method;           ///< "fmm", "treecode" or "direct".
   std::string precision;        ///< The working precision: "single" or "double".
   int threads = 0;
   int degree = 0;  ///< Of the expansions, in boxes well under a wavelength; 0 for a direct sum.
