@@ -14,7 +14,9 @@ target_sources(farfield PRIVATE
   table.cpp
   table_layout.cpp
   table_preamble.cpp
-  text.cpp)
+  text.cpp
+  tipsy.cpp
+  write_particles.cpp)
 get_target_property(together farfield SOURCES)
 list(FILTER together INCLUDE REGEX "/io/[a-z_]+[.]cpp$")
 list(FILTER together EXCLUDE REGEX "pqr[.]cpp$")  # Its private names are another file's too.

@@ -68,7 +68,6 @@ std::optional<Header> parse_header(const Line& line) {
     for (const std::string_view name : split_cells(names, separator)) {
       header.columns.push_back({std::string(name), role_of(name)});
     }
-    const auto has = [&](Role role) { return has_role(header.columns, role); };
     // In "x<tab>y<tab>z<tab>q m" the blanks separate too, but in "x<tab>y<tab>z<tab>atom name" they do not.
     const auto hides_names = [](const Column& column) {
       const std::vector<std::string_view> words = split_words(column.name, " ");
@@ -77,26 +76,50 @@ std::optional<Header> parse_header(const Line& line) {
                          [](auto word) { return role_of(word) != Role::ignored; });
     };
     if (separator == '\t' && std::any_of(header.columns.begin(), header.columns.end(), hides_names)) continue;
-    if (has(Role::x) && has(Role::y) && has(Role::z)) return header;
+    if (has_position(header.columns)) return header;
   }
   return {};
 }
 
-void check_header(const Header& header) {
+std::string problem_with(const std::vector<Column>& columns) {
   std::array<const Column*, role_count> owners{};
-  for (const Column& column : header.columns) {
+  for (const Column& column : columns) {
     if (column.role == Role::ignored) continue;
     const Column*& owner = owners[static_cast<std::size_t>(column.role)];
     if (owner != nullptr) {
-      refuse(header.line, "the columns " + excerpt(owner->name) + " and " + excerpt(column.name) +
-                              " stand for the same quantity; rename the one that is not to be used");
+      return "the columns " + excerpt(owner->name) + " and " + excerpt(column.name) +
+             " stand for the same quantity; rename the one that is not to be used";
     }
     owner = &column;
   }
-  const auto has = [&](Role role) { return has_role(header.columns, role); };
-  if (has(Role::vx) != has(Role::vy) || has(Role::vx) != has(Role::vz)) {
-    refuse(header.line, "the header names only part of the velocity; give vx, vy and vz, or none of them");
+  const auto has = [&](Role role) { return has_role(columns, role); };
+  if (has(Role::vx) == has(Role::vy) && has(Role::vx) == has(Role::vz)) return "";
+  return "the header names only part of the velocity; give vx, vy and vz, or none of them";
+}
+
+bool has_position(const std::vector<Column>& columns) {
+  return has_role(columns, Role::x) && has_role(columns, Role::y) && has_role(columns, Role::z);
+}
+
+std::string describe(const std::vector<Column>& columns) {
+  std::string description;
+  for (const Column& column : columns) {
+    if (!description.empty()) description += ", ";
+    description += column.name.empty() ? "unnamed" : column.name;
+    if (column.role == Role::ignored) description += " (ignored)";
   }
+  return description;
+}
+
+Particles particles_for(const std::vector<Column>& columns, std::size_t rows) {
+  const auto room = [&](Role role, std::size_t width) {
+    return std::vector<double>(has_role(columns, role) ? width * rows : 0);
+  };
+  return {.positions = room(Role::x, 3),
+          .charges = room(Role::charge, 1),
+          .velocities = room(Role::vx, 3),
+          .softening = room(Role::softening, 1),
+          .columns = describe(columns)};
 }
 
 bool has_role(const std::vector<Column>& columns, Role role) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "farfield/particles.hpp"
 #include "fmm/io/text.hpp"
 
 namespace farfield::io {
@@ -32,10 +33,27 @@ Role role_of(std::string_view name);
 /// The line as a header, if it names x, y and z. It may be a comment, as NumPy writes it.
 std::optional<Header> parse_header(const Line& line);
 
-/// Refuses two columns for one quantity, and a velocity that lacks a component.
-void check_header(const Header& header);
+/// Two columns for one quantity, or a velocity that lacks a component. Empty where there is none.
+std::string problem_with(const std::vector<Column>& columns);
 
 bool has_role(const std::vector<Column>& columns, Role role);
+bool has_position(const std::vector<Column>& columns);
+
+/// "id (ignored), x, y, z".
+std::string describe(const std::vector<Column>& columns);
+
+/// With room for what the columns hold.
+Particles particles_for(const std::vector<Column>& columns, std::size_t rows);
+
+/// The role is not `ignored`.
+inline double& number_in(Particles& particles, Role role, std::size_t row) {
+  const auto past = [&](Role first) {
+    return static_cast<std::size_t>(role) - static_cast<std::size_t>(first);
+  };
+  if (role <= Role::z) return particles.positions[3 * row + past(Role::x)];
+  if (role == Role::charge) return particles.charges[row];
+  return role == Role::softening ? particles.softening[row] : particles.velocities[3 * row + past(Role::vx)];
+}
 
 /// The text without whatever is in round, square or curly brackets.
 std::string without_brackets(std::string_view text);

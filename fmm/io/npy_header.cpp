@@ -27,13 +27,29 @@ std::string_view value_of(std::string_view dictionary, std::string_view key) {
   return trim(dictionary.substr(colon + 1));
 }
 
-std::string parse_type(std::string_view value) {
-  if (value.starts_with('[')) {
-    refuse("holds a structured array; save a plain one, such as numpy.column_stack([x, y, z, q])");
-  }
-  const std::size_t end = value.find_first_of("'\"", 1);
+/// Takes the next text in quotes.
+std::string take_quoted(std::string_view& value) {
+  const std::size_t start = value.find_first_of("'\"");
+  const std::size_t end = start == npos ? npos : value.find(value[start], start + 1);
   if (end == npos) refuse_entry("descr");
-  return std::string(value.substr(1, end - 1));
+  std::string text(value.substr(start + 1, end - start - 1));
+  value = trim(value.substr(end + 1));
+  return text;
+}
+
+/// Takes a list such as `[('x', '<f8'), ('m', '<f4')]`.
+std::vector<NpyField> take_fields(std::string_view& value) {
+  std::vector<NpyField> fields;
+  while (!value.starts_with(']')) {
+    const std::string name = take_quoted(value);
+    const bool nested = value.starts_with(", [");
+    fields.push_back({name, take_quoted(value)});
+    if (nested || !value.starts_with(')'))
+      refuse("has more than one number in its field " + excerpt(name) +
+             "; give each its own, as in x, y, z, m, vx, vy, vz");
+    value.remove_prefix(1);
+  }
+  return fields;
 }
 
 std::vector<std::uint64_t> parse_shape(std::string_view value) {
@@ -64,15 +80,29 @@ NpyHeader take_npy_header(std::string_view& bytes) {
     shift += 8;
   }
   const std::string_view dictionary = take(bytes, length);
-  const std::string_view order = value_of(dictionary, "fortran_order");
+  NpyHeader header;
+  std::string_view type = value_of(dictionary, "descr");
+  const bool structured = type.starts_with('[');
+  if (structured) {
+    header.fields = take_fields(type);
+  } else {
+    header.type = take_quoted(type);
+  }
+  // A field may have the name of another key.
+  const std::string_view others = structured ? type : dictionary;
+  const std::string_view order = value_of(others, "fortran_order");
   if (!order.starts_with("True") && !order.starts_with("False")) refuse_entry("fortran_order");
-  return {parse_type(value_of(dictionary, "descr")), order.starts_with("True"),
-          parse_shape(value_of(dictionary, "shape"))};
+  header.fortran_order = order.starts_with("True");
+  header.shape = parse_shape(value_of(others, "shape"));
+  return header;
 }
 
 std::string format_npy_header(const NpyHeader& header) {
-  std::string dictionary = "{'descr': '" + header.type +
-                           "', 'fortran_order': " + (header.fortran_order ? "True" : "False") +
+  std::string fields;
+  for (const auto& [name, type] : header.fields)
+    fields.append(fields.empty() ? "[('" : ", ('").append(name).append("', '").append(type).append("')");
+  std::string dictionary = "{'descr': " + (fields.empty() ? "'" + header.type + "'" : fields + ']') +
+                           ", 'fortran_order': " + (header.fortran_order ? "True" : "False") +
                            ", 'shape': " + format_shape(header.shape) + ", }";
   // The format pads the header so that the array starts on a multiple of 64 bytes.
   const std::size_t prefix = npy_magic.size() + 4;

@@ -11,10 +11,16 @@ namespace farfield::io {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
+struct NpyField {
+  std::string name;
+  std::string type;
+};
+
 struct NpyHeader {
   std::string type;  ///< Byte order, kind and width: "<f8".
   bool fortran_order = false;
   std::vector<std::uint64_t> shape;
+  std::vector<NpyField> fields = {};  ///< Of a structured array, in place of `type`.
 };
 
 /// Takes the header off the front of a file's bytes, leaving the array's.

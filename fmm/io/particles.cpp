@@ -1,12 +1,14 @@
 // Picks the reader for a particle file. The contents decide where they can, since a pipe has no extension.
 #include "farfield/particles.hpp"
 
+#include <cmath>
 #include <stdexcept>
 
 #include "fmm/io/input_file.hpp"
 #include "fmm/io/npy_header.hpp"
 #include "fmm/io/readers.hpp"
 #include "fmm/io/text.hpp"
+#include "fmm/io/tipsy.hpp"
 
 namespace farfield {
 namespace io {
@@ -18,7 +20,7 @@ void check_is_text(std::string_view start) {
     refuse("is a zip archive, as .npz and .xlsx files are; save one array as NPY, or the sheet as CSV");
   }
   if (start.substr(0, 512).find('\0') != std::string_view::npos) {
-    refuse("is binary or UTF-16; particles are read from UTF-8 tables, NPY and PQR");
+    refuse("is binary or UTF-16; particles are read from UTF-8 tables, NPY, PQR and Tipsy");
   }
 }
 
@@ -29,6 +31,12 @@ Particles read_any(const std::filesystem::path& path, const Crew& crew) {
   if (file.start().starts_with(npy_magic)) return read_npy(file.bytes());
   if (extension == ".npy" && !file.start().starts_with("PK")) return read_npy(file.start());
 
+  if (starts_as_tipsy(file.start())) return read_tipsy(file.bytes());
+  if (extension == ".tipsy") {
+    check_is_plain(file.start());
+    return read_tipsy(file.start());
+  }
+
   check_is_text(file.start());
   if (extension == ".pqr") return read_pqr(file.text(), crew);
   const std::string_view atom = first_atom_record(file.start());
@@ -38,6 +46,13 @@ Particles read_any(const std::filesystem::path& path, const Crew& crew) {
 }
 
 }  // namespace
+
+double checked_finite(double value, std::size_t row, std::string_view name) {
+  if (std::isfinite(value)) return value;
+  refuse("row " + std::to_string(row) + " (counting from 0): " + std::string(name) + " is " +
+         (std::isnan(value) ? "NaN" : "infinite") + "; every number must be finite");
+}
+
 }  // namespace io
 
 Particles read_particles(const std::filesystem::path& path, int threads,

@@ -13,6 +13,9 @@ Particles read_table(std::string_view text, const Crew& crew);
 Particles read_pqr(std::string_view text, const Crew& crew);
 Particles read_npy(std::string_view bytes);
 
+/// Returns a number of a binary file, unless it is NaN or infinite.
+double checked_finite(double value, std::size_t row, std::string_view name);
+
 /// The first ATOM or HETATM record in the text; empty if there is none.
 std::string_view first_atom_record(std::string_view text);
 

@@ -73,16 +73,6 @@ void check_count(const Line& count, std::size_t rows) {
   }
 }
 
-std::string describe(const std::vector<Column>& columns) {
-  std::string description;
-  for (const Column& column : columns) {
-    if (!description.empty()) description += ", ";
-    description += column.name.empty() ? "unnamed" : column.name;
-    if (column.role == Role::ignored) description += " (ignored)";
-  }
-  return description;
-}
-
 }  // namespace
 
 Particles read_table(std::string_view text, const Crew& crew) {
@@ -92,14 +82,8 @@ Particles read_table(std::string_view text, const Crew& crew) {
   const Rows rows(layout.first_row ? lines.from(*layout.first_row) : Lines(""), holds_nothing, crew);
   if (layout.count) check_count(*layout.count, rows.size());
 
-  Particles particles;
+  Particles particles = particles_for(layout.columns, rows.size());
   particles.format = "table";
-  particles.columns = describe(layout.columns);
-  particles.positions.resize(3 * rows.size());
-  if (has_role(layout.columns, Role::charge)) particles.charges.resize(rows.size());
-  if (has_role(layout.columns, Role::vx)) particles.velocities.resize(3 * rows.size());
-  if (has_role(layout.columns, Role::softening)) particles.softening.resize(rows.size());
-
   rows.for_each([&](const Line& line, std::size_t row) {
     RowValues values = parse_row(line, layout);
     std::copy_n(&values[Role::x], 3, &particles.positions[3 * row]);

@@ -87,7 +87,8 @@ void check_is_not_indices(Lines rows) {
 }
 
 void take_header(const Header& header, TableLayout& layout) {
-  check_header(header);
+  if (const std::string problem = problem_with(header.columns); !problem.empty())
+    refuse(header.line, problem);
   layout.columns = header.columns;
   layout.width_source = "the header on line " + std::to_string(header.line.number);
 }

@@ -193,4 +193,8 @@ FARFIELD_API void check_vtu_path(const std::filesystem::path& path);
 FARFIELD_API void write_vtu(const std::filesystem::path& path, const Mesh& mesh,
                             std::span<const CellData> data = {});
 
+/// The same for points, `x0, y0, z0, x1, ...`, with data for each.
+FARFIELD_API void write_point_vtu(const std::filesystem::path& path, std::span<const double> positions,
+                                  std::span<const CellData> data = {});
+
 }  // namespace farfield

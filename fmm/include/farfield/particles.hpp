@@ -1,6 +1,7 @@
-// Particles from a file: CSV and whitespace tables, NPY and PQR. docs/formats.md has the rules of each.
+// Particles in a file: CSV and whitespace tables, NPY, PQR and Tipsy. docs/formats.md has the rules of each.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <functional>
@@ -14,13 +15,17 @@ namespace farfield {
 
 /// Finite numbers, in the file's order and units. What the file lacks is empty.
 struct Particles {
-  std::vector<double> positions;   ///< `x0, y0, z0, x1, ...`
-  std::vector<double> charges;     ///< Or masses.
-  std::vector<double> velocities;  ///< Three for each particle.
-  std::vector<double> softening;
-  bool single = false;  ///< The file held floats, which the doubles here equal exactly.
-  std::string format;   ///< "table", "npy" or "pqr".
-  std::string columns;  ///< How the columns were understood, for people: "id (ignored), x, y, z, mass".
+  std::vector<double> positions = {};   ///< `x0, y0, z0, x1, ...`
+  std::vector<double> charges = {};     ///< Or masses.
+  std::vector<double> velocities = {};  ///< Three for each particle.
+  std::vector<double> softening = {};
+  bool single = false;       ///< The file held floats, which the doubles here equal exactly.
+  std::string format = {};   ///< "table", "npy", "pqr" or "tipsy".
+  std::string columns = {};  ///< How the columns were understood, for people: "id (ignored), x, y, z, mass".
+  std::vector<double> potential = {};  ///< It is written, but never read.
+  double time = 0;
+  /// Tipsy's counts of gas, dark and star particles, which come in that order. All 0 stands for all dark.
+  std::array<std::size_t, 3> families = {};
 
   [[nodiscard]] std::size_t size() const { return positions.size() / 3; }
 };
@@ -30,5 +35,17 @@ struct Particles {
 /// the calling thread while text is parsed; when it returns true the call throws `Interrupted`.
 [[nodiscard]] FARFIELD_API Particles read_particles(const std::filesystem::path& path, int threads = 0,
                                                     const std::function<bool()>& stop_requested = {});
+
+/// The extension picks the format: .tipsy, .npy or .vtu. The file appears whole or not at all. A number that
+/// Tipsy's floats cannot hold throws `std::range_error`.
+FARFIELD_API void write_particles(const std::filesystem::path& path, const Particles& particles);
+
+struct SeriesEntry {
+  double time = 0;
+  std::string file;  ///< From the series' own folder.
+};
+
+/// Writes a .pvd file, which ParaView plays as a film.
+FARFIELD_API void write_series(const std::filesystem::path& path, const std::vector<SeriesEntry>& entries);
 
 }  // namespace farfield

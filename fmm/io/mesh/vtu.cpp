@@ -1,6 +1,7 @@
 // Writes VTK's XML format for unstructured grids. Arrays are binary in base64, so that the file is proper
 // XML.
 #include <bit>
+#include <charconv>
 #include <complex>
 #include <cstdint>
 #include <numeric>
@@ -8,12 +9,14 @@
 
 #include "farfield/mesh.hpp"
 #include "farfield/output_file.hpp"
+#include "farfield/particles.hpp"
 #include "fmm/io/text.hpp"
 
 namespace farfield {
 namespace io {
 namespace {
 
+constexpr std::uint8_t vtk_vertex = 1;
 constexpr std::uint8_t vtk_triangle = 5;
 
 std::string xml_attribute(std::string_view text) {
@@ -40,7 +43,12 @@ void append_base64(std::string& text, std::string_view bytes) {
 
 class VtuFile {
  public:
-  explicit VtuFile(const std::filesystem::path& path) : file_(path) {}
+  explicit VtuFile(const std::filesystem::path& path) : file_(path) {
+    text(R"(<?xml version="1.0" encoding="UTF-8"?>
+<VTKFile type="UnstructuredGrid" version="1.0" header_type="UInt64" byte_order=")");
+    text(std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian");
+    text("\">\n<UnstructuredGrid>\n");
+  }
 
   void text(std::string_view text) { buffer_ += text; }
 
@@ -52,6 +60,7 @@ class VtuFile {
   }
 
   void commit() {
+    text("</Piece>\n</UnstructuredGrid>\n</VTKFile>\n");
     file_.write(buffer_);
     file_.commit();
   }
@@ -87,13 +96,13 @@ class VtuFile {
 constexpr std::array complex_endings = {"_re", "_im", "_abs"};
 
 /// The names of the arrays that the data will take.
-std::set<std::string> check_cell_data(const Mesh& mesh, std::span<const CellData> data) {
+std::set<std::string> check_cell_data(std::span<const CellData> data, std::size_t rows, const char* holder) {
   std::set<std::string> names;
   for (const auto& [name, values, components] : data) {
     if (name.empty()) refuse("an array of cell data needs a name");
-    if (components < 1 || values.size != mesh.size() * components) {
+    if (components < 1 || values.size != rows * components) {
       refuse(excerpt(name) + " has " + count_of(values.size, "number") + ", but needs " +
-             std::to_string(std::max(components, 1)) + " for each of " + count_of(mesh.size(), "triangle"));
+             std::to_string(std::max(components, 1)) + " for each of " + count_of(rows, holder));
     }
     for (std::size_t part = 0; part < (values.complex ? complex_endings.size() : 1); ++part) {
       const std::string full = values.complex ? name + complex_endings[part] : name;
@@ -138,15 +147,24 @@ void write_groups(VtuFile& file, const Mesh& mesh, const std::set<std::string>& 
   if (mesh.pieces().size() > 1 && !taken.contains("piece")) file.array<int>("piece", mesh.piece_of());
 }
 
-void write_geometry(VtuFile& file, const Mesh& mesh) {
-  file.text("<Points>\n");
-  file.array<double>("points", {mesh.vertices()[0].data(), 3 * mesh.vertices().size()}, 3);
+void write_arrays(VtuFile& file, std::span<const CellData> data) {
+  for (const CellData& array : data)
+    (array.values.single ? write_cell_data<float> : write_cell_data<double>)(file, array);
+}
+
+/// Starts the piece, of vertices or of triangles.
+void write_geometry(VtuFile& file, std::span<const double> points, std::span<const int> corners,
+                    int corners_in_cell) {
+  const std::size_t cells = corners.size() / corners_in_cell;
+  file.text("<Piece NumberOfPoints=\"" + std::to_string(points.size() / 3) + "\" NumberOfCells=\"" +
+            std::to_string(cells) + "\">\n<Points>\n");
+  file.array<double>("points", points, 3);
   file.text("</Points>\n<Cells>\n");
-  file.array<int>("connectivity", {mesh.triangles()[0].data(), 3 * mesh.size()});
-  std::vector<int> ends(mesh.size(), 3);
+  file.array<int>("connectivity", corners);
+  std::vector<int> ends(cells, corners_in_cell);
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   file.array<int>("offsets", ends);
-  file.array<std::uint8_t>("types", std::vector(mesh.size(), vtk_triangle));
+  file.array<std::uint8_t>("types", std::vector(cells, corners_in_cell == 1 ? vtk_vertex : vtk_triangle));
   file.text("</Cells>\n");
 }
 
@@ -161,25 +179,51 @@ void check_vtu_path(const std::filesystem::path& path) {
 }
 
 void write_vtu(const std::filesystem::path& path, const Mesh& mesh, std::span<const CellData> data) {
-  const std::set<std::string> names = io::check_cell_data(mesh, data);
+  const std::set<std::string> names = io::check_cell_data(data, mesh.size(), "triangle");
   check_vtu_path(path);
   io::VtuFile file(path);
-  file.text(R"(<?xml version="1.0" encoding="UTF-8"?>
-<VTKFile type="UnstructuredGrid" version="1.0" header_type="UInt64" byte_order=")");
-  file.text(std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian");
-  file.text("\">\n<UnstructuredGrid>\n<FieldData>\n");
+  file.text("<FieldData>\n");
   for (int number = 0; number < std::ssize(mesh.groups()); ++number) {
     file.array<int>(mesh.groups()[number].name, {&number, 1});
   }
-  file.text("</FieldData>\n<Piece NumberOfPoints=\"" + std::to_string(mesh.vertices().size()) +
-            "\" NumberOfCells=\"" + std::to_string(mesh.size()) + "\">\n");
-  io::write_geometry(file, mesh);
+  file.text("</FieldData>\n");
+  io::write_geometry(file, {mesh.vertices()[0].data(), 3 * mesh.vertices().size()},
+                     {mesh.triangles()[0].data(), 3 * mesh.size()}, 3);
   file.text("<CellData>\n");
-  for (const CellData& array : data) {
-    (array.values.single ? io::write_cell_data<float> : io::write_cell_data<double>)(file, array);
-  }
+  io::write_arrays(file, data);
   io::write_groups(file, mesh, names);
-  file.text("</CellData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>\n");
+  file.text("</CellData>\n");
+  file.commit();
+}
+
+void write_point_vtu(const std::filesystem::path& path, std::span<const double> positions,
+                     std::span<const CellData> data) {
+  if (positions.size() % 3 != 0)
+    io::refuse("positions has " + io::count_of(positions.size(), "number") + ", but each point needs three");
+  std::vector<int> corners(positions.size() / 3);
+  std::iota(corners.begin(), corners.end(), 0);
+  io::check_cell_data(data, corners.size(), "point");
+  check_vtu_path(path);
+  io::VtuFile file(path);
+  io::write_geometry(file, positions, corners, 1);
+  file.text("<PointData>\n");
+  io::write_arrays(file, data);
+  file.text("</PointData>\n");
+  file.commit();
+}
+
+void write_series(const std::filesystem::path& path, const std::vector<SeriesEntry>& entries) {
+  std::string text =
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<VTKFile type=\"Collection\" "
+      "version=\"0.1\">\n<Collection>\n";
+  for (const auto& [time, name] : entries) {
+    std::array<char, 32> digits{};
+    text.append("<DataSet timestep=\"")
+        .append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), time).ptr);
+    text += "\" part=\"0\" file=\"" + io::xml_attribute(name) + "\"/>\n";
+  }
+  OutputFile file(path);
+  file.write(text + "</Collection>\n</VTKFile>\n");
   file.commit();
 }
 
