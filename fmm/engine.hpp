@@ -42,8 +42,14 @@ class Engine {
   [[nodiscard]] virtual Stats stats() const = 0;
 };
 
+namespace nbody {
+class Stepper;
+struct Bodies;
+}  // namespace nbody
+
 struct Backend {
   std::unique_ptr<Engine> (*make_engine)(const Job&, const DeviceSettings&);
+  std::unique_ptr<nbody::Stepper> (*make_stepper)(const DeviceSettings&, const nbody::Bodies&);
   std::shared_ptr<void> (*allocate)(std::size_t bytes, int ordinal);
   void (*copy)(void* to, const void* from, std::size_t bytes, int ordinal);
   void (*convert)(const StridedArray& from, void* to, bool single, std::size_t step, int ordinal);

@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-set(bindings arrays.cpp bem_operators.cpp bem_solvers.cpp interpreter.cpp mesh.cpp module.cpp plan.cpp)
+set(bindings arrays.cpp bem_operators.cpp bem_solvers.cpp interpreter.cpp mesh.cpp module.cpp nbody.cpp plan.cpp)
 list(TRANSFORM bindings PREPEND binding/)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
 farfield_compile_together(_core ${bindings})
@@ -18,7 +18,7 @@ else()
   # With this folder on PYTHONPATH the package runs from the build tree.
   set(package ${CMAKE_CURRENT_BINARY_DIR}/farfield)
   set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
-  file(MAKE_DIRECTORY ${package}/bem)
+  file(MAKE_DIRECTORY ${package}/bem ${package}/nbody)
   file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/farfield farfield/*.py)
   foreach(module IN LISTS modules)
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/farfield/${module} ${package}/${module} SYMBOLIC)

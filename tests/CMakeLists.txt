@@ -26,11 +26,12 @@ add_executable(farfield_tests
   kernels/elementary.cpp
   kernels/solid_harmonics.cpp
   kernels/wave_harmonics.cpp
+  nbody/simulation.cpp
   support/oracle.cpp
   tree/properties.cpp)
 target_link_libraries(farfield_tests PRIVATE farfield farfield_operators doctest_main)
 get_target_property(together farfield_tests SOURCES)
-list(FILTER together INCLUDE REGEX "^(fmm|bundle)/")
+list(FILTER together INCLUDE REGEX "^(fmm|bundle|nbody)/")
 list(FILTER together EXCLUDE REGEX "/gpu")  # Their constants would be shadowed in the others.
 farfield_compile_together(farfield_tests ${together})
 farfield_compile_together(farfield_tests fmm/gpu.cpp fmm/gpu_steps.cpp)
@@ -44,7 +45,7 @@ if(farfield_cuda STREQUAL "EMULATED")
   add_test(NAME farfield_tests COMMAND farfield_tests --duration)
   # The files left out give other inputs to the kernels that the rest launch.
   add_test(NAME farfield_tests_in_reverse_thread_order COMMAND farfield_tests --duration
-    "--source-file-exclude=*/accuracy.cpp,*/extreme_scales.cpp,*/plan.cpp,*/bem/operators.cpp,*/bem/potentials.cpp,*/bem/solve.cpp")
+    "--source-file-exclude=*/accuracy.cpp,*/extreme_scales.cpp,*/plan.cpp,*/gravity.cpp,*/bem/operators.cpp,*/bem/potentials.cpp,*/bem/solve.cpp")
   set_tests_properties(farfield_tests_in_reverse_thread_order PROPERTIES
     ENVIRONMENT "FARFIELD_THREAD_ORDER=reverse;FARFIELD_TEST_DEVICE=cuda")
   add_test(NAME farfield_tests_on_an_old_card COMMAND farfield_tests "--test-case=a card that is too old*")

@@ -7,6 +7,7 @@
 #include "fmm/engine/copies.hpp"
 #include "fmm/engine/device_array.hpp"
 #include "fmm/engine/solver.hpp"
+#include "fmm/nbody/device_stepper.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
@@ -318,6 +319,7 @@ std::unique_ptr<Engine> make_engine(const Job& job, const DeviceSettings& settin
   return std::make_unique<DeviceEngine>(job, settings);
 }
 
-constinit const Backend backend = {make_engine, allocate_array, copy_array, convert_array, tuning};
+constinit const Backend backend = {make_engine, make_stepper,  allocate_array,
+                                   copy_array,  convert_array, tuning};
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -8,6 +8,7 @@
 #include "farfield/farfield.hpp"
 #include "interpreter.hpp"
 #include "mesh.hpp"
+#include "nbody.hpp"
 #include "plan.hpp"
 
 namespace farfield::python {
@@ -15,15 +16,6 @@ namespace {
 
 namespace nb = nanobind;
 using namespace nb::literals;
-
-nb::tuple read_file(const std::filesystem::path& path, int threads) {
-  Particles particles;
-  without_gil([&] { particles = read_particles(path, threads, handle_signals); });
-  return nb::make_tuple(to_numpy(std::move(particles.positions)), to_numpy(std::move(particles.charges)),
-                        to_numpy(std::move(particles.velocities)), to_numpy(std::move(particles.softening)),
-                        particles.single, particles.format,
-                        nb::bytes(particles.columns.data(), particles.columns.size()));
-}
 
 void write_file(const std::filesystem::path& path, const nb::tuple& field, int threads) {
   const FieldArrays arrays(field);
@@ -50,7 +42,7 @@ void bind_module(nb::module_& module) {
   bind_plan(module);
   bind_bem_operators(module);
   bind_bem_solvers(module);
-  module.def("read_particles", &read_file, "path"_a, "threads"_a);
+  bind_nbody(module);
   module.def("write_results", &write_file, "path"_a, "field"_a, "threads"_a);
   module.def("describe_devices", &device_rows);
   module.def("why_no_gpu", &why_no_gpu);

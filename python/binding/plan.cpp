@@ -111,16 +111,6 @@ class BoundPlan {
   OneCallAtATime calls_{"plan"};
 };
 
-nb::dict stats_of(const BoundPlan& plan) {
-  const Stats stats = plan.idle().stats();
-  return nb::cast<nb::dict>(nb::dict().type()(
-      "device"_a = stats.device, "instruction_set"_a = stats.instruction_set, "method"_a = stats.method,
-      "precision"_a = stats.precision, "threads"_a = stats.threads, "degree"_a = stats.degree,
-      "passes"_a = stats.passes, "levels"_a = stats.levels, "boxes"_a = stats.boxes,
-      "leaves"_a = stats.leaves, "bytes"_a = stats.bytes, "seconds"_a = dict_of(stats.seconds),
-      "pairs"_a = stats.pairs, "translation_flops"_a = stats.translation_flops));
-}
-
 nb::tuple estimate_of(const BoundPlan& plan, std::size_t sources, std::optional<std::size_t> targets) {
   const Estimate estimate = plan.idle().estimate(sources, targets);
   return nb::make_tuple(estimate.device, estimate.method, estimate.bytes);
@@ -144,6 +134,15 @@ nb::dict dict_of(const std::vector<Phase>& phases) {
   nb::dict seconds;
   for (const Phase& phase : phases) seconds[phase.name.c_str()] = phase.seconds;
   return seconds;
+}
+
+nb::dict dict_of(const Stats& stats) {
+  return nb::cast<nb::dict>(nb::dict().type()(
+      "device"_a = stats.device, "instruction_set"_a = stats.instruction_set, "method"_a = stats.method,
+      "precision"_a = stats.precision, "threads"_a = stats.threads, "degree"_a = stats.degree,
+      "passes"_a = stats.passes, "levels"_a = stats.levels, "boxes"_a = stats.boxes,
+      "leaves"_a = stats.leaves, "bytes"_a = stats.bytes, "seconds"_a = dict_of(stats.seconds),
+      "pairs"_a = stats.pairs, "translation_flops"_a = stats.translation_flops));
 }
 
 void bind_plan(nb::module_& module) {
@@ -171,7 +170,7 @@ void bind_plan(nb::module_& module) {
       .def("step", &BoundPlan::step, "sources"_a, "targets"_a.none(), "strengths"_a, "field"_a)
       .def("check", &BoundPlan::check, "strengths"_a, "field"_a, "samples"_a)
       .def("derived", &BoundPlan::derived, "adjoint"_a, "gradient"_a)
-      .def("stats", &stats_of)
+      .def("stats", [](const BoundPlan& self) { return dict_of(self.idle().stats()); })
       .def("estimate", &estimate_of, "sources"_a, "targets"_a.none())
       .def("counts", [](const BoundPlan& self) -> nb::object {
         const Plan& plan = self.idle();

@@ -8,6 +8,7 @@
 namespace farfield::python {
 
 nanobind::dict dict_of(const std::vector<Phase>& phases);
+nanobind::dict dict_of(const Stats& stats);
 
 void bind_plan(nanobind::module_& module);
 

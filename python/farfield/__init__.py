@@ -6,10 +6,10 @@
 Field(potential=float64[3], gradient=float64[3, 3])
 """
 
-from farfield import _core, bem, fmm3d, shapes
+from farfield import _core, bem, fmm3d, nbody, shapes
 from farfield._devices import Device, describe_devices, devices, instruction_sets, why_no_gpu
 from farfield._field import Field
-from farfield._files import Particles, read_mesh, read_particles, write_results, write_vtu
+from farfield._files import Particles, read_mesh, read_particles, write_particles, write_results, write_vtu
 from farfield._kernels import Gravity, Helmholtz, Kernel, Laplace, Yukawa
 from farfield._mesh import Mesh, Piece, join
 from farfield._plan import Plan, evaluate
@@ -35,10 +35,12 @@ __all__ = [
     "fmm3d",
     "instruction_sets",
     "join",
+    "nbody",
     "read_mesh",
     "read_particles",
     "shapes",
     "why_no_gpu",
+    "write_particles",
     "write_results",
     "write_vtu",
 ]

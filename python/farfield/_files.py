@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from farfield import _arguments, _core
-from farfield._arrays import describe, on_host
+from farfield._arrays import describe, host_positions, on_host
 from farfield._field import Field
 from farfield._mesh import Mesh, checked_name, core_of
 
@@ -23,17 +23,23 @@ class Particles:
         velocities: Shape `(n, 3)`.
         softening: Shape `(n,)`.
         single: The file held single-precision numbers, which these equal exactly.
-        format: "table", "npy" or "pqr".
+        format: "table", "npy", "pqr" or "tipsy".
         columns: How the columns were understood, such as "id (ignored), x, y, z, mass".
+        potential: Shape `(n,)`. It is written, but never read.
+        time: A Tipsy file's, and otherwise 0.
+        families: Tipsy's counts of gas, dark and star particles, in that order. All 0 stands for all dark.
     """
 
     positions: NDArray[np.float64]
-    charges: NDArray[np.float64] | None
-    velocities: NDArray[np.float64] | None
-    softening: NDArray[np.float64] | None
-    single: bool
-    format: str
-    columns: str
+    charges: NDArray[np.float64] | None = None
+    velocities: NDArray[np.float64] | None = None
+    softening: NDArray[np.float64] | None = None
+    single: bool = False
+    format: str = ""
+    columns: str = ""
+    potential: NDArray[np.float64] | None = None
+    time: float = 0.0
+    families: tuple[int, ...] = (0, 0, 0)
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -49,7 +55,7 @@ class Particles:
 
 
 def read_particles(path: str | os.PathLike[str], *, threads: int | None = None) -> Particles:
-    """Reads a CSV or whitespace table, an NPY file or a PQR file.
+    """Reads a CSV or whitespace table, or an NPY, PQR or Tipsy file.
 
     A file that is missing, damaged or ambiguous raises `ValueError`, naming the file and the line.
 
@@ -57,9 +63,11 @@ def read_particles(path: str | os.PathLike[str], *, threads: int | None = None) 
     >>> read_particles("ions.csv")
     Particles(positions=float64[2, 3], charges=float64[2], format='table')
     """
-    positions, charges, velocities, softening, single, format, columns = _core.read_particles(
-        checked_path(path), _arguments.thread_count(threads)
-    )
+    return particles_from(_core.read_particles(checked_path(path), _arguments.thread_count(threads)))
+
+
+def particles_from(parts: "_core._Particles") -> Particles:
+    positions, charges, velocities, softening, single, format, columns, potential, time, families = parts
     return Particles(
         positions.reshape(-1, 3),
         charges if len(charges) == len(positions) // 3 else None,
@@ -68,6 +76,41 @@ def read_particles(path: str | os.PathLike[str], *, threads: int | None = None) 
         single,
         format,
         columns.decode(errors="backslashreplace"),
+        potential if len(potential) else None,
+        time,
+        tuple(families),
+    )
+
+
+def write_particles(path: str | os.PathLike[str], particles: Particles) -> None:
+    """Writes `.tipsy`, `.npy` or `.vtu`. The file appears whole or not at all.
+
+    >>> write_particles("pair.npy", Particles(np.array([[0, 0, 0], [1, 0, 0]]), charges=np.array([1, 2])))
+    >>> np.load("pair.npy")["mass"]
+    array([1., 2.])
+    """
+    if not isinstance(particles, Particles):
+        raise _arguments.wrong_type("particles", "Particles", particles)
+    arrays = [host_positions("particles.positions", particles.positions)]
+    rows = len(arrays[0])
+    for name, shape in (
+        ("charges", (rows,)),
+        ("velocities", (rows, 3)),
+        ("softening", (rows,)),
+        ("potential", (rows,)),
+    ):
+        value = getattr(particles, name)
+        array = np.empty(0) if value is None else on_host(f"particles.{name}", value)
+        if value is not None and (array.shape != shape or array.dtype.kind == "c"):
+            raise ValueError(
+                f"particles.{name} is {array.dtype}{list(array.shape)}, but must be real with shape {shape}"
+            )
+        arrays.append(np.ascontiguousarray(array, float))
+    families = [_arguments.count("particles.families", count, 0) for count in particles.families]
+    if len(families) != 3:
+        raise ValueError("particles.families must have three counts: gas, dark and star")
+    _core.write_particles(
+        checked_path(path), arrays, _arguments.number("particles.time", particles.time), families
     )
 
 

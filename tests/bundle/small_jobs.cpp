@@ -83,6 +83,24 @@ TEST_SUITE("small jobs" * doctest::skip(emulated)) {
     check_complex(problem, multipoles(1e-2));
   }
 
+  TEST_CASE("a small softened sum is right by both tree methods") {
+    Problem problem = problem_on("plummer", 1500, false);
+    problem.kernel = Gravity{0.2, SofteningShape::spline};
+    check_once(problem, multipoles(1e-3));
+    check_once(problem, {.gradient = true, .tolerance = 1e-2, .method = "treecode"});
+  }
+
+  TEST_CASE("a small simulation keeps its energy") {
+    const Particles bodies = nbody::plummer({2000});
+    on_each_device([&](const std::string& device) {
+      nbody::Simulation run(bodies.positions, bodies.velocities, bodies.charges, {0.05},
+                            {.method = "fmm", .device = device});
+      const double before = run.energy().total;
+      run.step(run.suggested_dt(), 4);
+      CHECK(run.energy().total == doctest::Approx(before).epsilon(1e-3).scale(0));
+    });
+  }
+
   TEST_CASE("a small clustered sum is right") { check_once(problem_on("nested", 2000), multipoles(1e-3)); }
 }
 

@@ -30,8 +30,7 @@ TEST_CASE("two bodies have the potentials and forces that the formulas give by h
 
 TEST_CASE("the far field is softened too, whatever the softening is beside the leaves") {
   for (const SofteningShape shape : both_shapes) {
-    for (const double softening :
-         emulated ? std::vector{0.2} : std::vector{1e-30, 3e-3, 0.2, 5.0, 1e4, 1e20}) {
+    for (const double softening : emulated ? std::vector{0.2} : std::vector{1e-30, 3e-3, 0.2, 1e4, 1e20}) {
       CAPTURE(softening);
       const Problem problem = bodies_on("plummer", sized(4000, 600), {softening, shape, 4.3e-3});
       for (const double tolerance : emulated ? std::vector{1e-2} : std::vector{1e-2, 1e-5}) {

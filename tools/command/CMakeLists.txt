@@ -22,6 +22,10 @@ set(front_ends
   kernel_choice.cpp
   main.cpp
   mesh.cpp
+  nbody.cpp
+  nbody_folder.cpp
+  nbody_job.cpp
+  nbody_start.cpp
   progress.cpp
   report.cpp
   result_file.cpp

@@ -9,6 +9,7 @@
 #include "flags.hpp"
 #include "info.hpp"
 #include "mesh.hpp"
+#include "nbody.hpp"
 #include "spelling.hpp"
 #include "sum.hpp"
 #include "sweep.hpp"
@@ -23,7 +24,7 @@ Examples:
   farfield sum charges.csv --kernel helmholtz --k 5+2i --hessian --output field.npy
   farfield sum job.json --dry-run
 
-FILE holds particles (table, NPY or PQR; - for standard input) or is a .json job.
+FILE holds particles (table, NPY, PQR or Tipsy; - for standard input) or is a .json job.
 A table has the columns x y z q, or a header that names them. A job is a JSON object such as
   {"sources": "charges.csv", "gradient": true, "tolerance": 1e-6, "output": "field.csv"}
 whose keys are these options' names and whose paths start from its own folder. Flags override it.
@@ -79,6 +80,18 @@ A .vtu output has the surface, a .json one the summary, and a .csv one the matri
 the points, the far field or the surface. --output - turns the job's outputs off.
 )";
 
+constexpr const char* nbody_footer = R"(
+Jobs for bodies from a file (Tipsy, NPY or a table), and for a model:
+  {"bodies": "galaxy.tipsy", "kernel": {"softening": 0.1}, "dt": 0.005, "duration": 10}
+  {"bodies": {"model": "collision", "count": 100000}, "kernel": {"softening": 0.05}, "steps": 2000,
+   "snapshot_every": 20, "snapshot_format": ["vtu", "tipsy"]}
+
+The models are plummer, cold_collapse and collision. Without "dt", the steps follow the forces.
+The other keys are tolerance, method, device, threads, output, diagnostics_every, checkpoint_every and
+checkpoint_seconds. The kernel also takes shape and G. Paths start from the job's folder.
+The output folder gets diagnostics.csv, the snapshots, and a checkpoint, which Ctrl-C brings up to date.
+)";
+
 /// Where the tables store what they parse.
 struct Arguments {
   bool help = false;
@@ -86,6 +99,7 @@ struct Arguments {
   SumFlags sum;
   MeshFlags mesh;
   BemFlags bem;
+  NbodyFlags nbody;
   StudyFlags study;
 };
 
@@ -129,7 +143,7 @@ std::vector<Flag> sum_flags(SumFlags& flags) {
       value_flag("method", "NAME", flags.method, "fmm, treecode, direct, or auto (default) for the fastest"),
       switch_flag("check", flags.check, true, "Measure the error, and fail if it exceeds the tolerance"),
       switch_flag("no-check", flags.check, false, "Turn off a job's \"check\""),
-      value_flag("output", "FILE", flags.output, "A .csv or .npy file (default: standard output)", 'o'),
+      value_flag("output", "FILE", flags.output, "A .csv, .npy or .vtu file (default: standard output)", 'o'),
   };
 }
 
@@ -151,6 +165,16 @@ std::vector<Subcommand> subcommands(Arguments& given) {
              given.sum.file = file;
              return run_sum(given.sum, given.common);
            }},
+      {.name = "nbody",
+       .summary = "Follow bodies as they move under their own gravity",
+       .operand = "JOB",
+       .operand_meaning = "a .json job",
+       .flags = {switch_flag("resume", given.nbody.resume, true,
+                             "Go on from the output's checkpoint, if it has one"),
+                 value_flag("output", "FOLDER", given.nbody.output,
+                            "For the run's files (default: the job's name)", 'o')},
+       .footer = nbody_footer,
+       .run = [&](const std::string& job) { return run_nbody(job, given.nbody, given.common); }},
       {.name = "mesh",
        .summary = "Read and repair a surface mesh, and report what it is like",
        .operand = "FILE",

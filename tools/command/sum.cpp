@@ -3,6 +3,7 @@
 #include <iostream>
 #include <stdexcept>
 
+#include "farfield/mesh.hpp"
 #include "farfield/results.hpp"
 #include "progress.hpp"
 #include "signals.hpp"
@@ -55,6 +56,14 @@ void save(const std::filesystem::path& path, const ResultTable& table, int threa
                               }});
 }
 
+void save_vtu(const std::filesystem::path& path, const SumInput& input, const ResultTable& table) {
+  std::vector<CellData> data = {{"potential", table.potential}};
+  if (table.has_gradient) data.push_back({"gradient", table.gradient, 3});
+  if (table.has_hessian) data.push_back({"hessian", table.hessian, 9});
+  const DeferredSignals deferred;
+  write_point_vtu(path, input.targets ? input.targets->positions : input.sources.positions, data);
+}
+
 template <Value T>
 ExitStatus compute(const SumJob& job, const SumInput& input, Plan& plan, Progress& progress,
                    SumOutcome outcome, bool json) {
@@ -86,7 +95,8 @@ ExitStatus compute(const SumJob& job, const SumInput& input, Plan& plan, Progres
   const ResultTable table = table_for(job, field);
   if (job.output) {
     progress.start("writing");
-    save(*job.output, table, job.options.threads, progress);
+    job.writes_vtu() ? save_vtu(*job.output, input, table)
+                     : save(*job.output, table, job.options.threads, progress);
     outcome.seconds.push_back({"write", progress.finish()});
   }
 

@@ -1,5 +1,6 @@
 #include "sum_job.hpp"
 
+#include "farfield/mesh.hpp"
 #include "farfield/results.hpp"
 #include "job.hpp"
 #include "signals.hpp"
@@ -13,6 +14,8 @@ std::filesystem::path input_path(const std::string& argument) {
 }
 
 }  // namespace
+
+bool SumJob::writes_vtu() const { return output && lower_case(output->extension().string()) == ".vtu"; }
 
 SumJob resolve_sum_job(const SumFlags& flags, const CommonFlags& common) {
   const bool has_job = Job::is_job_file(flags.file);
@@ -45,7 +48,7 @@ SumJob resolve_sum_job(const SumFlags& flags, const CommonFlags& common) {
     check_spares_inputs(*sum.output,
                         {flags.file, sum.sources, sum.dipoles.value_or(""), sum.targets.value_or("")});
     const DeferredSignals deferred;
-    check_results_path(*sum.output);
+    sum.writes_vtu() ? check_vtu_path(*sum.output) : check_results_path(*sum.output);
   }
   return sum;
 }

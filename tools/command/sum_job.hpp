@@ -32,6 +32,8 @@ struct SumJob {
   KernelChoice kernel;
   Options options;
   bool check = false;
+
+  [[nodiscard]] bool writes_vtu() const;
 };
 
 /// Refuses a bad job and an output that cannot or must not be written. Reads no particles.
