@@ -17,7 +17,7 @@ inline std::array<long double, 4> gravity_derivatives(const Gravity& kernel, lon
     const long double value = -kernel.G / std::sqrt(square);
     return {value, -value / square, 3 * value / square / square, -15 * value / square / square / square};
   }
-  // Hernquist and Katz (1989), by powers of `u` from -1 to 5.
+  // By powers of `u` from -1 to 5.
   using Powers = std::array<long double, 7>;
   const long double u = r / length;
   const Powers terms = u < 1 ? Powers{0, 7.0L / 5, 0, -2.0L / 3, 0, 3.0L / 10, -1.0L / 10}

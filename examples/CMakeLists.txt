@@ -1,4 +1,4 @@
-foreach(example first_sum million_points)
+foreach(example first_sum million_points own_integrator)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE farfield::farfield)
   if(FARFIELD_TESTS)

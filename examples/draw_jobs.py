@@ -1,4 +1,4 @@
-"""Draws what the three example jobs wrote beside this file: `python examples/draw_jobs.py FOLDER`."""
+"""Draws what the example jobs wrote beside this file: `python examples/draw_jobs.py FOLDER [JOB...]`."""
 
 import base64
 import io
@@ -82,8 +82,22 @@ def sound(figure: Figure) -> None:
     polar.plot(np.arctan2(far["y"], far["x"]), far["target_strength"])
 
 
+def collision(figure: Figure) -> None:
+    for place, step in enumerate((0, 1000, 1700, 3600)):
+        bodies = np.load(HERE / f"collision/snapshot_{step:06}.npy")
+        first, second = (
+            np.log1p(np.histogram2d(cluster["y"], cluster["x"], (252, 168), [(-24, 24), (-16, 16)])[0])
+            / np.log(200)
+            for cluster in np.split(bodies, [round(len(bodies) / 1.5)])
+        )
+        colours = first[..., None] * [1, 0.6, 0.2] + second[..., None] * [0.2, 0.6, 1]
+        axes = figure.add_subplot(1, 4, place + 1, title=f"time {0.05 * step:.0f}", xticks=[], yticks=[])
+        axes.imshow(colours.clip(0, 1) ** 0.7, origin="lower")
+
+
 if __name__ == "__main__":
-    for draw in (bus, flow, sound):
+    jobs = {draw.__name__: draw for draw in (bus, flow, sound, collision)}
+    for draw in (jobs[name] for name in sys.argv[2:] or jobs):
         picture, png = Figure(figsize=(9, 3.6), layout="constrained"), io.BytesIO()
         draw(picture)
         picture.savefig(png, dpi=100)

@@ -33,7 +33,7 @@ class ModelMaker {
     bodies.velocities.reserve(3 * count);
   }
 
-  /// Aarseth, Henon and Wielen (1974).
+  /// Radii by inverting the enclosed mass, and speeds by rejection from the distribution function.
   void add_plummer(std::size_t count, double radius) {
     const double central_escape = std::sqrt(2 * constant_ * body_mass_ * static_cast<double>(count) / radius);
     for (std::size_t body = 0; body < count; ++body) {

@@ -40,6 +40,7 @@ struct SourceTile {
     Real sums[Pair::outputs * lane_targets][warp_size + 1];
   };
   int index[capacity];
+  Real added_square;  ///< Of the softening. Like the block, it would take a register.
 };
 
 /// Up to 32 runs laid end to end, of which each lane holds one. None is empty.

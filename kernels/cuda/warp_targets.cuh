@@ -47,11 +47,8 @@ class WarpTargets {
   static_assert(Tile::capacity >= warp_size * std::max(most, group));
 
   FARFIELD_INLINE WarpTargets(const Work& work, Tile& tile, Run targets)
-      : work_(work),
-        tile_(tile),
-        targets_(targets),
-        wave_(wave_in<Real>()),
-        added_square_(static_cast<Real>(Pair::Kernel::scale_free ? squared_size(softening()) : 0)) {
+      : work_(work), tile_(tile), targets_(targets), wave_(wave_in<Real>()) {
+    if (lane_in_warp() == 0) tile.added_square = static_cast<Real>(squared_size(softening()));
     slices_ = small_quotient(warp_size, divide_up(targets.size(), most));
     columns_ = small_quotient(warp_size, slices_);
     rows_ = small_quotient(targets.size() + columns_ - 1, columns_);
@@ -160,6 +157,8 @@ class WarpTargets {
     Source sources[group];
     FARFIELD_UNROLL
     for (int step = 0; step < group; ++step) sources[step] = tile_.sources[slot + step];
+    // A kernel without a scale reads only `1 / r`, and its softening is part of the distance.
+    const Real added_square = Pair::Kernel::scale_free ? tile_.added_square : 0;
     unsigned doubts = 0;
     FARFIELD_UNROLL
     for (int row = 0; row < most; ++row) {
@@ -172,8 +171,8 @@ class WarpTargets {
         FARFIELD_UNROLL
         for (int axis = 0; axis < 3; ++axis)
           apart[step][axis] = position_[row][axis] - sources[step].position[axis];
-        distance2[step] = squared_length(apart[step], Careful ? 0 : added_square_);
-        inverse[step] = inverse_sqrt(Careful ? distance2[step] + added_square_ : distance2[step]);
+        distance2[step] = squared_length(apart[step], Careful ? 0 : added_square);
+        inverse[step] = inverse_sqrt(Careful ? distance2[step] + added_square : distance2[step]);
       }
       Real least = distance2[0];
       FARFIELD_UNROLL
@@ -259,7 +258,6 @@ class WarpTargets {
   Tile& tile_;
   Run targets_;
   Wave<Real> wave_;
-  Real added_square_;  ///< Of a softening that is part of the distance. Such a kernel reads only `1 / r`.
   int slices_;
   int columns_;
   int rows_;  ///< Targets in each lane.

@@ -65,8 +65,8 @@ def test_bad_arguments_exit_with_2(farfield: Command, arguments: str, message: s
 def test_bad_particles_exit_with_2(farfield: Command, cloud: Array) -> None:
     np.save("transposed.npy", cloud.T)
     assert "(4, 600)" in farfield.refusal("sum", "transposed.npy")
-    np.save("fields.npy", np.zeros(5, dtype=[("x", "f8"), ("y", "f8"), ("z", "f8")]))
-    assert "structured" in farfield.refusal("sum", "fields.npy")
+    np.save("fields.npy", np.zeros(5, dtype=[("x", "f8"), ("y", "f8"), ("q", "f8")]))
+    assert "needs x, y and z" in farfield.refusal("sum", "fields.npy")
     Path("uncharged.csv").write_text("x,y,z,w\n1,2,3,4\n")
     assert "no charges, only the columns x, y, z, w (ignored)" in farfield.refusal("sum", "uncharged.csv")
     Path("nan.txt").write_text("1 2 3\n1 nan 3\n")

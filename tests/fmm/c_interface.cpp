@@ -206,6 +206,12 @@ TEST_CASE("from C, a screened charge has its closed form, and a kernel needs its
   require_ok(sum("yukawa", &potential));
   CHECK(4 * std::numbers::pi * potential == doctest::Approx(std::exp(-2)));
   check_refused(sum("helmholtz", &potential), "potential is real");
+  require_ok(farfield_options_set_number(options.get(), "softening", 0.75));
+  require_ok(farfield_options_set_number(options.get(), "G", 5));
+  require_ok(sum("gravity", &potential));
+  CHECK(potential == doctest::Approx(-4));
+  require_ok(farfield_options_set_text(options.get(), "shape", "cubic"));
+  check_refused(sum("gravity", &potential), "spline");
 }
 
 TEST_CASE("from C, dipoles alone have their closed form on the plan's points, and bad arrays are refused") {

@@ -166,6 +166,18 @@ TEST_CASE("a repeated step in one call is two graphs and a sort, with one wait, 
   CHECK(has_bits_of_new_plan(resident, problem));
 }
 
+TEST_CASE("a simulation's steps allocate nothing, and copy nothing to or from the host") {
+  const Particles bodies = nbody::plummer({count});
+  nbody::Simulation run(bodies.positions, bodies.velocities, bodies.charges, {0.05}, {1e-2, "fmm", "cuda"});
+  run.step(1e-4, 3);
+  emulator::reset_counters();
+  run.step(1e-4, 2);
+  const emulator::Counters counted = emulator::counters();
+  CHECK(counted.allocations == 0);
+  CHECK(counted.host_to_device.count + counted.device_to_host.count == 0);
+  CHECK(counted.synchronisations <= 1 + 2 * 2);
+}
+
 TEST_CASE("a failed launch is an exception that names the call, and the plan works afterwards") {
   const Problem problem = problem_on("cube", 150);
   const Resident resident(problem);

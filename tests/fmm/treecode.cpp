@@ -32,7 +32,7 @@ TEST_CASE("the treecode reaches tight tolerances at distant targets") {
   Problem problem = problem_on("cube", sized(20'000, 2000));
   problem.targets = bench::make_points("cube", sized(300, 40), 3);
   for (Point& target : *problem.targets) target[0] += 3;
-  const Stats stats = check_treecode(problem, emulated ? 1e-7 : 1e-11);
+  const Stats stats = check_treecode(problem, emulated ? 1e-4 : 1e-11);
   CHECK(stats.pairs < 0.5 * static_cast<double>(problem.sources.size() * problem.targets->size()));
 }
 

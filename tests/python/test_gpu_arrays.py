@@ -211,3 +211,14 @@ def test_products_of_a_boundary_operator_and_potentials_stay_on_the_gpu(library)
     assert np.allclose(library.get(operator.T @ library.put(x[:, 0])), dense.T @ x[:, 0], atol=1e-3)
     inside = ff.bem.double_layer_potential(ff.Laplace(), mesh, library.put(np.ones(20, "f")), [[0, 0, 0]])
     assert np.allclose(library.get(inside), -1, atol=1e-3)
+
+
+def test_a_simulation_starts_from_arrays_on_the_gpu_and_stays_there(library):
+    bodies = ff.nbody.plummer(200)
+    arrays = [array.astype("f") for array in (bodies.positions, bodies.velocities, bodies.charges)]
+    on_gpu = ff.nbody.Simulation(*map(library.put, arrays), ff.Gravity(0.1))
+    on_host = ff.nbody.Simulation(*arrays, ff.Gravity(0.1), device="cpu")
+    for run in (on_gpu, on_host):
+        run.step(0.1, 2)
+    assert on_gpu.stats()["device"] == "cuda:0"
+    np.testing.assert_allclose(on_gpu.velocities, on_host.velocities, atol=1e-3)

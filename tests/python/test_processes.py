@@ -126,5 +126,6 @@ def test_the_package_runs_on_older_processors(cpu, instruction_set):
         exact = (1 / np.linalg.norm(sources[1:] - sources[0], axis=1)).sum() / (4 * np.pi)
         print(plan.stats()["instruction_set"], field.potential[0] / exact)
     """
-    used, ratio = run_script(script, "qemu-x86_64", "-cpu", cpu).split()
+    # The environment may tell NumPy's BLAS of the real processor.
+    used, ratio = run_script(script, "qemu-x86_64", "-cpu", cpu, "-U", "OPENBLAS_CORETYPE").split()
     assert (used, float(ratio)) == (instruction_set, pytest.approx(1, abs=1e-2))

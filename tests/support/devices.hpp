@@ -111,7 +111,7 @@ inline Stats check_complex(const Problem& problem, Options options, std::size_t 
 /// hands each run's stats to `also`.
 template <class Also = void (*)(const Stats&)>
 void check_everywhere(const Problem& problem, const Also& also = [](const Stats&) {}) {
-  const Oracle oracle(problem, problem.sources.size() > 20'000 ? 300 : 1000);
+  const Oracle oracle(problem, problem.sources.size() > 50'000 ? 300 : 1000);
   on_each_device([&](const std::string& device) {
     for (const double tolerance : emulated ? std::vector{1e-3} : std::vector{1e-3, 1e-6, 1e-9}) {
       const Solution solution =
