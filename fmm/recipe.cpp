@@ -27,7 +27,7 @@ constexpr double error_margin = 4;
 constexpr double least_single_tolerance = 1e-6;
 
 /// A larger leaf shares its walk among more targets, and opens more boxes.
-constexpr double treecode_leaf_size = 128;
+constexpr double treecode_leaf_size = 192;
 
 /// Where single precision carries the sum, its rounding has taken a part of the tolerance.
 double left_of(double tolerance) {
@@ -51,12 +51,12 @@ double lengthening(const Job& job, int degree) {
 }
 
 /// The treecode's error on the worst of the ordinary clouds is `0.07 (1.13 / opening)^(degree + 1)`, and a
-/// third of that for charges of one sign. This is the pair of the two that takes the fewest proxy points.
+/// quarter of that for charges of one sign. This is the pair of the two that takes the fewest proxy points.
 Recipe treecode_recipe(const Job& job) {
-  constexpr double least_opening = 2;
+  constexpr double least_opening = 1.9;
   if (job.degree > 0) return {.degree = job.degree, .opening = 3};
   const double error =
-      0.07 * error_margin * std::pow(3, std::max(job.derivatives(), 1) - (job.one_sign ? 2 : 1));
+      0.07 * error_margin * std::pow(3, std::max(job.derivatives() - 1, 0)) / (job.one_sign ? 4 : 1);
   Recipe best;
   double least_cost = HUGE_VAL;
   for (int degree = 3; degree <= max_degree; ++degree) {
@@ -242,6 +242,8 @@ std::size_t bytes_for(const Job& job, const Layout& layout, const Size& size, co
                              (job.kernel.polynomial ? 0.75 * std::pow(lengthening(job, recipe.degree), 2)
                               : job.kernel.complex  ? 12
                                                     : 4);
+    // The treecode holds its sources again, about as many proxy points, and a long list for each leaf.
+    if (job.method == Method::treecode) bytes += (2 * (24 + 8 * layout.input_rows()) + 60) * points;
     bytes += 8 * points + full_leaves * (3500 + 3.8 * expansions) + operators;
   }
   return static_cast<std::size_t>(bytes);

@@ -53,7 +53,8 @@ struct Recipe {
   int degree = 0;
   Accuracy accuracy = Accuracy::full;
   double close_distance = 0;  ///< In a leaf's frame.
-  double opening = 0;  ///< The treecode opens a box whose centre is within so many half widths of a leaf.
+  double opening =
+      0;  ///< The treecode opens a box whose centre is within about so many half widths of a leaf.
 };
 
 /// What the arithmetic has to hold.

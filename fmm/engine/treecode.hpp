@@ -20,8 +20,8 @@ struct TreecodeRow {
   TreeView tree;
   const int* leaves;
   const int* proxy_bookmarks;
+  const float* openings;  ///< Of each box with proxy points, in its half widths.
   int first_proxy;
-  Opening opening;
 
   template <class Add>
   FARFIELD_INLINE void operator()(int rank, Add add) const {
@@ -50,8 +50,7 @@ struct TreecodeRow {
     FARFIELD_UNROLL
     for (int axis = 0; axis < 3; ++axis)
       square += squared_size(std::max(std::fabs(tree.apart(leaf, box, axis)) - leaf_half, 0.0) * per_half);
-    return square >=
-           squared_size(std::max(opening.half_widths, opening.clearance * per_half + std::numbers::sqrt3));
+    return square >= squared_size(openings[box]);
   }
 };
 
@@ -93,6 +92,31 @@ struct PlaceProxies {
   }
 };
 
+/// The error grows with the distance of a box's sources from its centre. So a box is opened from further off
+/// the more they crowd to one side, as they do around a dense core.
+inline void find_openings(Device& device, const TreeView& tree, int boxes, PointArrays sources,
+                          const int* counts, Opening opening, float* openings) {
+  device.for_each(
+      "find openings", {boxes},
+      [=] FARFIELD_DEVICE(int box) {
+        if (counts[box] == 0) return;
+        const Run points = tree.boxes[box].points[source_kind];
+        const int samples = std::min(points.size(), 64);
+        const double per_half = 1 / tree.root.half_width(tree.boxes[box].level);
+        double square = 0;
+        for (int axis = 0; axis < 3; ++axis) {
+          double offsets = 0;
+          for (int sample = 0; sample < samples; ++sample)
+            offsets += sources.axis[axis][points.begin + sample_index(points.size(), sample, samples)] -
+                       tree.centres[box].axis[axis].high;
+          square += squared_size(offsets * per_half / samples);
+        }
+        openings[box] = static_cast<float>(std::max(opening.half_widths * (0.9 + 0.4 * std::sqrt(square)),
+                                                    opening.clearance * per_half + std::numbers::sqrt3));
+      },
+      Weight::heavy);
+}
+
 inline void scan_proxies(Device& device, int boxes, const int* counts, int* bookmarks) {
   const auto count_of = [=] FARFIELD_DEVICE(int box) { return counts[box]; };
   device.scan("proxy bookmarks", {boxes}, count_of, bookmarks);
@@ -116,9 +140,11 @@ class Treecode {
       if (tier.operators->proxy_count > 0) place_proxies(translate, tree, tier, room, all, sum.sources.count);
     }
     log.start(device, "walk");
-    const List<SourceRun> list =
-        runs_.build_whole(device, "tree walk", tree.all_leaves(),
-                          TreecodeRow{tree.view, tree.leaves, bookmarks_.data(), sum.sources.count, opening});
+    find_openings(device, tree.view, tree.status.boxes, sum.sources.points, counts_.data(), opening,
+                  openings_.reserve(device, tree.status.boxes));
+    const List<SourceRun> list = runs_.build_whole(
+        device, "tree walk", tree.all_leaves(),
+        TreecodeRow{tree.view, tree.leaves, bookmarks_.data(), openings_.data(), sum.sources.count});
     log.start(device, "p2p");
     device.clear(sum.field, int64_t{sum.layout.output_rows()} * sum.targets.count);
     PairWork work = listed_work(all, tree, list);
@@ -187,6 +213,7 @@ class Treecode {
 
   Buffer<int> counts_;
   Buffer<int> bookmarks_;
+  Buffer<float> openings_;
   PointStorage points_;
   Buffer<double> strengths_;
   ListStorage<SourceRun> runs_;
