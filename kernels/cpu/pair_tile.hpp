@@ -70,8 +70,9 @@ struct DistanceLoop {
   P added_square = broadcast(tile.added_square);
   P doubtful_square = broadcast(tile.doubtful_square);
 
-  [[nodiscard]] FARFIELD_INLINE P square_at(int target, int first, P added) const {
-    const P d[] = {tile.apart(target, 0, first), tile.apart(target, 1, first), tile.apart(target, 2, first)};
+  [[nodiscard]] FARFIELD_INLINE static P square_at(const PairTile<Real>& from, int target, int first,
+                                                   P added) {
+    const P d[] = {from.apart(target, 0, first), from.apart(target, 1, first), from.apart(target, 2, first)};
     return d[0] * d[0] + added + d[1] * d[1] + d[2] * d[2];
   }
 
@@ -82,18 +83,19 @@ struct DistanceLoop {
     P nearest{};
     FARFIELD_UNROLL
     for (int t = 0; t < group_targets; ++t) {
-      squares[t] = square_at(t, first, added_square);
+      squares[t] = square_at(tile, t, first, added_square);
       estimates[t] = InverseSqrt<Grade>::start(squares[t]);
       nearest = t == 0 ? squares[t] : rough_minimum(nearest, squares[t]);
     }
     if (lanes_above(doubtful_square, nearest) != 0) [[unlikely]] {
-      // Or GCC would keep every difference from above for this rare branch.
-      asm("" : "+r"(first));
+      // Or GCC would keep every coordinate from above for this rare branch.
+      const PairTile<Real>* again = &tile;
+      asm("" : "+r"(again));
       const P close_square = broadcast(tile.close_square);
       std::uint64_t bits = 0;
       FARFIELD_UNROLL
       for (int t = 0; t < group_targets; ++t) {
-        const P square = square_at(t, first, P{});
+        const P square = square_at(*again, t, first, P{});
         bits |= std::uint64_t{lanes_above(close_square, square)} << (t * lanes<Real>);
         estimates[t] = close_square > square ? P{} : estimates[t];
       }
