@@ -39,7 +39,7 @@ def collapse(count: int, kernel: ff.Gravity, **options: Any) -> None:
     run = simulation(ff.nbody.cold_collapse(count), kernel, **options)
     start = run.energy().total
     print("  time  steps  median ms  mean ms  farthest  levels  energy error")
-    for end in (0.5, 1, 1.25, 1.5, 2, 4, 8, 16):
+    for end in (0.5, 1, 1.25, 2, 4, 8):
         times = []
         while run.time < end:
             times.append(1e3 * seconds_of(partial(run.step, run.suggested_dt())))

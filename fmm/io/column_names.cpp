@@ -15,16 +15,16 @@ struct Spellings {
 };
 
 constexpr std::string_view lengths = "m km cm mm um nm pm a angstrom bohr au pc kpc mpc";
-constexpr std::string_view speeds = "ms mps kms";
+constexpr std::string_view speeds = "ms mps kms kmps cms ms1 kms1 auyr pcmyr kpcgyr kpcmyr";
 constexpr std::array<Spellings, role_count> spellings = {{
     {Role::x, "x rx posx xpos positionx xposition coordx xcoord xcoordinate points0", lengths},
     {Role::y, "y ry posy ypos positiony yposition coordy ycoord ycoordinate points1", lengths},
     {Role::z, "z rz posz zpos positionz zposition coordz zcoord zcoordinate points2", lengths},
     {Role::charge, "q charge charges partialcharge m mass masses strength strengths", "c nc e kg g msun amu"},
-    {Role::vx, "vx velx xvel velocityx xvelocity", speeds},
-    {Role::vy, "vy vely yvel velocityy yvelocity", speeds},
-    {Role::vz, "vz velz zvel velocityz zvelocity", speeds},
-    {Role::softening, "softening soft eps", lengths},
+    {Role::vx, "vx velx xvel velocityx xvelocity velocity0", speeds},
+    {Role::vy, "vy vely yvel velocityy yvelocity velocity1", speeds},
+    {Role::vz, "vz velz zvel velocityz zvelocity velocity2", speeds},
+    {Role::softening, "softening softeninglength soft eps epsilon hsml", lengths},
 }};
 
 std::string without_punctuation(std::string_view name) {
@@ -48,13 +48,13 @@ std::string_view names_in_comment(std::string_view comment) {
 }  // namespace
 
 Role role_of(std::string_view name) {
-  const std::string whole = without_punctuation(name);
-  const std::size_t split = std::min(name.find_last_of("_/ "), name.size());
-  const std::string stem = without_punctuation(name.substr(0, split));
-  const std::string unit = without_punctuation(name.substr(split));
-  for (const Spellings& known : spellings) {
-    if (is_one_of(whole, known.names) || (is_one_of(stem, known.names) && is_one_of(unit, known.units))) {
-      return known.role;
+  // A unit may have parts of its own, as in "vx_km_s".
+  for (std::size_t split = 1; split <= std::min<std::size_t>(name.size(), 64); ++split) {
+    if (split < name.size() && std::string_view("_/ ").find(name[split]) == std::string_view::npos) continue;
+    const std::string stem = without_punctuation(name.substr(0, split));
+    const std::string unit = without_punctuation(name.substr(split));
+    for (const Spellings& known : spellings) {
+      if (is_one_of(stem, known.names) && (unit.empty() || is_one_of(unit, known.units))) return known.role;
     }
   }
   return Role::ignored;

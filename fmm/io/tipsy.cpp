@@ -60,16 +60,35 @@ std::optional<TipsyHeader> tipsy_header(std::string_view bytes) {
   return {};
 }
 
-/// Only the file's length tells.
-TipsyLayout tipsy_layout(const TipsyHeader& header, std::size_t bytes) {
+/// How far the first records' positions and velocities are from 1, in all. Misread bits are much further.
+double strangeness(const TipsyHeader& header, const TipsyLayout& layout, std::string_view bytes) {
+  const auto family = std::ranges::find_if(header.counts, [](std::size_t count) { return count > 0; }) -
+                      header.counts.begin();
+  double total = 0;
+  for (std::size_t row = 0; family < 3 && row < std::min<std::size_t>(header.counts[family], 1000); ++row) {
+    const char* field = &bytes[layout.header_bytes + row * layout.record_bytes(tipsy_families[family]) + 4];
+    for (int entry = 0; entry < 6; ++entry) {
+      const ElementType& type = entry < 3 ? layout.position : layout.velocity;
+      const double value = type.load(std::exchange(field, field + type.bytes), header.swapped);
+      if (value != 0) total += std::isfinite(value) ? std::fabs(std::log2(std::fabs(value))) : 1e3;
+    }
+  }
+  return total;
+}
+
+/// The file's length tells, except which of position and velocity it is that has doubles.
+TipsyLayout tipsy_layout(const TipsyHeader& header, std::string_view contents) {
   constexpr ElementType f4 = element_type("f4");
   constexpr ElementType f8 = element_type("f8");
   constexpr TipsyLayout standard{padded_header_bytes, f4, f4};
+  const std::size_t bytes = contents.size();
   for (const TipsyLayout& layout : {standard,
                                     {bare_header_bytes, f4, f4},
                                     {padded_header_bytes, f8, f4},
                                     {padded_header_bytes, f8, f8}}) {
-    if (layout.file_bytes(header) == bytes) return layout;
+    if (layout.file_bytes(header) != bytes) continue;
+    const TipsyLayout other{layout.header_bytes, layout.velocity, layout.position};
+    return strangeness(header, other, contents) < strangeness(header, layout, contents) ? other : layout;
   }
   const std::size_t expected = standard.file_bytes(header);
   refuse(
@@ -104,8 +123,8 @@ Particles read_tipsy(std::string_view bytes) {
   const std::optional<TipsyHeader> header = tipsy_header(bytes);
   if (!header) refuse("does not start as a binary Tipsy file does, with a time and counts that add up");
   if (!std::isfinite(header->time)) refuse("has a time that is not finite");
-  const TipsyLayout layout = tipsy_layout(*header, bytes.size());
-  Particles particles{.single = layout.position.bytes == 4,
+  const TipsyLayout layout = tipsy_layout(*header, bytes);
+  Particles particles{.single = layout.position.bytes == 4 && layout.velocity.bytes == 4,
                       .format = "tipsy",
                       .time = header->time,
                       .families = header->counts};
@@ -131,8 +150,9 @@ Particles read_tipsy(std::string_view bytes) {
       take("the mass", f4, 1, particles.charges);
       take("the position", layout.position, 3, particles.positions);
       take("the velocity", layout.velocity, 3, particles.velocities);
-      field += 4 * family.softening;
-      take("the softening", f4, 1, particles.softening);
+      // A writer that has no softening may leave any bits there.
+      const double softening = f4.load(field + 4 * family.softening, header->swapped);
+      particles.softening.push_back(std::isfinite(softening) ? softening : 0);
     }
   }
   return particles;

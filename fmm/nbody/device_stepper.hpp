@@ -20,7 +20,8 @@ struct BodySums {
 struct BodyPace : nbody::Pace {
   FARFIELD_INLINE static BodyPace merge(BodyPace a, const BodyPace& b) {
     a.acceleration = std::max(a.acceleration, b.acceleration);
-    a.frequency = std::max(a.frequency, b.frequency);
+    a.passing = std::max(a.passing, b.passing);
+    a.tide = std::max(a.tide, b.tide);
     FARFIELD_UNROLL
     for (int axis = 0; axis < 3; ++axis) a.offsets[axis] += b.offsets[axis];
     a.squares += b.squares;
@@ -66,15 +67,29 @@ inline void sum_bodies(Device& device, const nbody::BodyArrays& bodies, int coun
   device.reduce("sum bodies", count, sums_of, total);
 }
 
-inline void find_pace(Device& device, const nbody::Placing& now, int count, BodyPace* total) {
+/// The squares themselves may be out of range.
+template <int Count>
+FARFIELD_INLINE double norm_of(const double* numbers) {
+  double size = 1e-300;
+  FARFIELD_UNROLL
+  for (int at = 0; at < Count; ++at) size = std::max(size, std::fabs(numbers[at]));
+  double squares = 0;
+  FARFIELD_UNROLL
+  for (int at = 0; at < Count; ++at) squares += (numbers[at] * (1 / size)) * (numbers[at] * (1 / size));
+  return size * std::sqrt(squares);
+}
+
+inline void find_pace(Device& device, const nbody::BodyArrays& bodies, int count, int64_t reference,
+                      const double* hessian, BodyPace* total) {
   const auto pace_of = [=] FARFIELD_DEVICE(int body) {
-    const double* g = now.gradient + 3 * int64_t{body};
-    // The squares themselves may be out of range.
-    const double size = std::max(std::fabs(g[0]) + std::fabs(g[1]) + std::fabs(g[2]), 1e-300);
-    const double unit[] = {g[0] * (1 / size), g[1] * (1 / size), g[2] * (1 / size)};
-    BodyPace pace{{size * std::sqrt(unit[0] * unit[0] + unit[1] * unit[1] + unit[2] * unit[2])}};
+    const nbody::Placing& now = bodies.now;
+    const double* v = bodies.velocities + 3 * int64_t{body};
+    const double* other = bodies.velocities + 3 * reference;
+    const double relative[] = {v[0] - other[0], v[1] - other[1], v[2] - other[2]};
+    BodyPace pace{{norm_of<3>(now.gradient + 3 * int64_t{body})}};
     if (now.potential[body] != 0)
-      pace.frequency = pace.acceleration / std::sqrt(std::fabs(now.potential[body]));
+      pace.passing = pace.acceleration / std::fabs(now.potential[body]) * norm_of<3>(relative);
+    if (hessian != nullptr) pace.tide = norm_of<9>(hessian + 9 * int64_t{body});
     FARFIELD_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       pace.offsets[axis] = now.positions[3 * int64_t{body} + axis] - now.positions[axis];
@@ -123,9 +138,9 @@ class DeviceStepper final : public nbody::Stepper {
     return {{kinetic, potential, kinetic + potential}, {px, py, pz}, {lx, ly, lz}};
   }
 
-  [[nodiscard]] nbody::Pace pace() override {
+  [[nodiscard]] nbody::Pace pace(std::size_t reference, const double* hessian) override {
     const Device::Scope scope(device_);
-    find_pace(device_, arrays_.now, count_, pace_.reserve(device_, 1));
+    find_pace(device_, arrays_, count_, static_cast<int64_t>(reference), hessian, pace_.reserve(device_, 1));
     return read(device_, pace_.data());
   }
 

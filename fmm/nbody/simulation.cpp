@@ -18,10 +18,10 @@ namespace {
 /// Enough that the set-up of the operators plays no part in the choice of method.
 constexpr std::size_t usual_steps = 1000;
 
-/// Smaller values of these two give shorter steps. With the first, a body at rest falls this share of the
-/// softening in a step. The second is the angle of a circular orbit.
-constexpr double share_of_softening = 0.025;
-constexpr double radians_in_step = 0.05;
+// Smaller values give shorter steps.
+constexpr double share_of_softening = 0.025;  ///< That a body falls from rest.
+constexpr double radians_in_step = 0.05;      ///< Of a circular orbit.
+constexpr double share_of_distance = 0.1;     ///< From what pulls it, that a body travels.
 
 Plan plan_for(const Gravity& kernel, const Options& options) {
   return Plan(kernel, {.gradient = true,
@@ -73,6 +73,7 @@ class Simulation::State {
       throw MemoryError(fmt::format("{} ran out of memory for the bodies", place.name()),
                         estimate(order.size(), kernel, options).bytes);
     }
+    heaviest_ = std::ranges::max_element(bodies.masses) - bodies.masses.begin();
     bodies = {};
     if (order.massive() > 0) plans.push_back(plan_for(kernel, options));
     if (order.massive() < order.size()) plans.push_back(plan_for(kernel, options));
@@ -93,7 +94,13 @@ class Simulation::State {
       stepper->advance(dt, count > 1 ? std::optional(dt) : std::nullopt);
       time = host::operator+(time, dt);
       ++steps;
+      suggestion_.reset();
     }
+  }
+
+  [[nodiscard]] double suggested_dt() {
+    if (!suggestion_) suggestion_ = order.massive() > 0 ? find_suggestion() : HUGE_VAL;
+    return *suggestion_;
   }
 
   [[nodiscard]] std::vector<double> download(const double* array, std::size_t width) const {
@@ -110,6 +117,41 @@ class Simulation::State {
   std::vector<Plan> plans;  ///< For the bodies with mass, and for the tracers, where there are any.
 
  private:
+  /// Without a softening only the tides tell a close pair from the well that it lies in. They cost a sum.
+  const double* sum_tides() {
+    const BodyArrays& arrays = stepper->arrays();
+    const std::size_t count = order.size();
+    if (!tide_plan_) {
+      tides_ = allocate(9 * count * sizeof(double), place_named(options.device).gpu);
+      tide_plan_.emplace(kernel, farfield::Options{.hessian = true,
+                                                   .tolerance = 0.1,
+                                                   .device = options.device,
+                                                   .threads = options.threads,
+                                                   .usual_sums = usual_steps});
+    }
+    const FieldView<double> field{
+        {arrays.next.potential, count}, {}, {static_cast<double*>(tides_.get()), 9 * count}};
+    const std::span positions(arrays.now.positions, 3 * count);
+    tide_plan_->step(positions.first(3 * order.massive()), std::span(arrays.masses, order.massive()), field,
+                     order.massive() < count ? std::optional<Numbers>(positions) : std::nullopt);
+    return field.hessian.data();
+  }
+
+  double find_suggestion() {
+    const host::StandardArithmetic arithmetic;
+    const Pace pace = stepper->pace(heaviest_, kernel.softening == 0 ? sum_tides() : nullptr);
+    const double passing = share_of_distance / pace.passing;
+    if (kernel.softening == 0)
+      return std::min(passing, radians_in_step / std::sqrt(pace.tide / std::sqrt(6)));
+    // Bodies that all lie well within the softening swing through a distance of their own spread.
+    const auto count = static_cast<double>(order.size());
+    double variance = pace.squares / count;
+    for (const double sum : pace.offsets) variance -= std::pow(sum / count, 2);
+    const double length =
+        variance > 0 ? std::min(kernel.softening, std::sqrt(variance) / 4) : kernel.softening;
+    return std::min(passing, std::sqrt(2 * share_of_softening * length / pace.acceleration));
+  }
+
   void sum_forces(const Placing& at) {
     const std::size_t massive = order.massive();
     const std::size_t tracers = order.size() - massive;
@@ -123,6 +165,11 @@ class Simulation::State {
       plans.back().step(sources, masses, field(massive, tracers),
                         std::span(at.positions + 3 * massive, 3 * tracers));
   }
+
+  std::size_t heaviest_ = 0;
+  std::optional<double> suggestion_;
+  std::shared_ptr<void> tides_;
+  std::optional<Plan> tide_plan_;
 };
 
 Estimate estimate(std::size_t bodies, const Gravity& kernel, const Options& options) {
@@ -154,19 +201,7 @@ Simulation::~Simulation() = default;
 
 void Simulation::step(double dt, std::uint64_t steps) { state_->step(dt, steps); }
 
-double Simulation::suggested_dt() const {
-  const Pace pace = state_->stepper->pace();
-  if (pace.acceleration == 0) return HUGE_VAL;
-  if (kernel().softening == 0) return radians_in_step / pace.frequency;
-  // Bodies that all lie well within the softening swing through a distance of their own spread.
-  const auto count = static_cast<double>(size());
-  double variance = pace.squares / count;
-  for (const double sum : pace.offsets) variance -= std::pow(sum / count, 2);
-  const double length =
-      variance > 0 ? std::min(kernel().softening, std::sqrt(variance) / 4) : kernel().softening;
-  return std::sqrt(2 * share_of_softening * length / pace.acceleration);
-}
-
+double Simulation::suggested_dt() const { return state_->suggested_dt(); }
 double Simulation::time() const { return state_->time.high; }
 std::uint64_t Simulation::steps() const { return state_->steps; }
 std::size_t Simulation::size() const { return state_->order.size(); }

@@ -37,9 +37,11 @@ struct BodyArrays {
 /// What limits a time step.
 struct Pace {
   double acceleration = 0;  ///< The greatest.
-  double frequency = 0;     ///< Likewise, of `|a| / sqrt(|potential|)`, which is a circular orbit's.
-  double offsets[3] = {};   ///< From the first body, summed.
-  double squares = 0;       ///< Likewise.
+  double passing =
+      0;  ///< Likewise, of the speed over `|potential / a|`, which is about the distance of what pulls.
+  double tide = 0;         ///< Likewise, of the Hessian's norm.
+  double offsets[3] = {};  ///< From the first body, summed.
+  double squares = 0;      ///< Likewise.
 };
 
 /// Every call is complete when it returns.
@@ -55,7 +57,8 @@ class Stepper {
 
   [[nodiscard]] virtual std::vector<double> download(const double* array, std::size_t count) = 0;
   [[nodiscard]] virtual Totals totals() = 0;
-  [[nodiscard]] virtual Pace pace() = 0;
+  /// Speeds are relative to the body `reference`. The `hessian` may be null.
+  [[nodiscard]] virtual Pace pace(std::size_t reference, const double* hessian) = 0;
 };
 
 }  // namespace farfield::nbody

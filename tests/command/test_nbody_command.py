@@ -88,6 +88,28 @@ def test_without_a_dt_the_steps_follow_a_collapse(farfield):
     assert "the forces suggest a dt" in fixed.stderr
 
 
+@pytest.mark.parametrize("softening", [0, 0.1])
+def test_without_a_dt_a_fast_passage_is_not_missed(farfield, softening):
+    Path("pair.csv").write_text("x,y,z,vx_km_s,vy km/s,velocity:2,m\n-50,0.1,0,5,0,0,1\n50,-0.1,0,-5,0,0,1\n")
+    job = {"bodies": "pair.csv", "kernel": {"softening": softening}, "duration": 20, "time": 3}
+    assert farfield.json("nbody", saved(job))["diagnostics"]["time"] == pytest.approx(23)
+    # The impulse of a straight passage, which the bending changes by some hundredths.
+    impulse = 2 * 0.2 / (0.2**2 + softening**2) / 10
+    assert np.load(sorted(Path("run").glob("*.npy"))[-1])["vy"][1] == pytest.approx(impulse, rel=0.06)
+
+
+def test_a_file_is_not_taken_for_another_or_for_bodies_at_rest(farfield):
+    job = saved({"bodies": "pair.csv", "steps": 1})
+    Path("pair.csv").write_text("x,y,z,u,v,w,m\n0,0,0,1,0,0,1\n4,0,0,0,1,0,1\n")
+    assert "name them vx, vy and vz" in farfield.refusal("nbody", job)
+    Path("pair.csv").write_text("x,y,z,m\n0,0,0,1\n4,0,0,1\n")
+    assert farfield.json("nbody", job, "--threads", 2, "--device", "cpu")["at_rest"]
+    Path("pair.csv").write_text("x,y,z,m\n0,0,0,1\n5,0,0,1\n")
+    assert "is not the file" in farfield.refusal("nbody", job, "--resume")
+    os.remove("pair.csv")
+    assert "changes its last bits" in farfield.run("nbody", job, "--resume", "--threads", 1).stderr
+
+
 def test_a_run_killed_at_random_moments_resumes_to_the_same_files(farfield):
     farfield.run("nbody", saved(BUSY), "--output", "whole")
     moments = random.Random(1)
@@ -105,7 +127,8 @@ def test_a_run_killed_at_random_moments_resumes_to_the_same_files(farfield):
                 pass
             process.kill()
             assert process.wait() in (0, -signal.SIGKILL), process.stderr.read()
-    farfield.run("nbody", "run.json", "--resume")
+    worst = farfield.json("nbody", "run.json", "--resume")["worst_energy_error"]
+    assert worst == abs(table()["energy_error"]).max()
     assert files_in("run") == files_in("whole")
 
 
@@ -151,6 +174,7 @@ def test_an_earlier_run_is_never_overwritten_or_changed(farfield):
     assert "--resume" in farfield.refusal("nbody", "run.json")
     for key, value in (
         ("dt", 0.1),
+        ("dt", None),
         ("tolerance", 1e-4),
         ("bodies", "other.csv"),
         ("kernel", {"softening": 1}),
@@ -176,7 +200,7 @@ def test_a_files_softening_is_used_or_named(farfield):
     Path("pair.csv").write_text("x,y,z,m,eps\n0,0,0,1,3\n4,0,0,1,3\n")
     assert farfield.json("nbody", saved(job))["diagnostics"]["potential"] == pytest.approx(-0.2)
     assert farfield.json("sum", "pair.csv", "--kernel", "gravity", "--G", 2)["energy"] == pytest.approx(-0.4)
-    Path("pair.csv").write_text("x,y,z,m,eps\n0,0,0,1,3\n4,0,0,1,2\n")
+    Path("pair.csv").write_text("x,y,z,m,epsilon\n0,0,0,1,3\n4,0,0,1,2\n")
     assert "from 2 to 3" in farfield.refusal("nbody", "run.json", "-o", "other")
     assert "from 2 to 3" in farfield.refusal("sum", "pair.csv", "--kernel", "gravity")
     chosen = farfield.run("nbody", saved(job, kernel={"softening": 1}), "-o", "other", "--dry-run")

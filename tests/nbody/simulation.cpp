@@ -163,6 +163,19 @@ TEST_CASE("the suggested step resolves a circular orbit, a softened one, and a s
   });
 }
 
+TEST_CASE("the suggested step resolves a fast passage, and a close pair in a deep well") {
+  on_each_device([](const std::string& device) {
+    for (const double softening : {0.0, 0.1}) {
+      const Simulation passage(Doubles{0, 0, 0, 100, 0, 0}, Doubles{5, 0, 0, -5, 0, 0}, Doubles{1, 1},
+                               {softening}, {.device = device});
+      CHECK(passage.suggested_dt() == doctest::Approx(1).epsilon(1e-3));
+    }
+    const Simulation pair(Doubles{0, 0, 0, 1, 0, 0, 1, 1e-5, 0}, Doubles(9), Doubles{1, 1e-10, 1e-10}, {},
+                          {.device = device});
+    CHECK(pair.suggested_dt() * std::sqrt(1e5) == doctest::Approx(0.05).epsilon(1e-3));
+  });
+}
+
 TEST_CASE("bad bodies and steps are refused by name, and leave the run whole") {
   const Doubles three = {0, 0, 0};
   const Doubles one = {1};

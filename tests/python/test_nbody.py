@@ -130,7 +130,9 @@ def tipsy(order=">", pad=4, position="f", velocity="f"):
 
 
 @pytest.mark.parametrize("order", "<>")
-@pytest.mark.parametrize("layout", [(4, "f", "f"), (0, "f", "f"), (4, "d", "f"), (4, "d", "d")])
+@pytest.mark.parametrize(
+    "layout", [(4, "f", "f"), (0, "f", "f"), (4, "d", "f"), (4, "f", "d"), (4, "d", "d")]
+)
 def test_tipsy_is_read_in_any_byte_order_and_width(order, layout, tmp_path):
     (tmp_path / "run.00128").write_bytes(tipsy(order, *layout))
     bodies = ff.read_particles(tmp_path / "run.00128")

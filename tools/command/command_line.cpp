@@ -87,8 +87,8 @@ Jobs for bodies from a file (Tipsy, NPY or a table), and for a model:
    "snapshot_every": 20, "snapshot_format": ["vtu", "tipsy"]}
 
 The models are plummer, cold_collapse and collision. Without "dt", the steps follow the forces.
-The other keys are tolerance, method, device, threads, output, diagnostics_every, checkpoint_every and
-checkpoint_seconds. The kernel also takes shape and G. Paths start from the job's folder.
+The other keys are time, tolerance, method, device, threads, output, diagnostics_every, checkpoint_every
+and checkpoint_seconds. The kernel also takes shape and G. Paths start from the job's folder.
 The output folder gets diagnostics.csv, the snapshots, and a checkpoint, which Ctrl-C brings up to date.
 )";
 

@@ -71,7 +71,7 @@ class NbodyRun {
   /// Whether it reached the end, or else was stopped by a signal. Either way it leaves a checkpoint.
   bool to_end() {
     if (!quiet_) print_cells({"step", "time", "kinetic", "potential", "total", "energy error", "time left"});
-    progress_.start("stepping");
+
     record();
     while (step() < schedule_.steps && !DeferredSignals::pending() && take_step()) record();
     progress_.finish();
@@ -82,11 +82,12 @@ class NbodyRun {
   void report(Report& report) const {
     const Row last = diagnostics_of(run_);
     report.line("energy error", format_number(last.get<double>("energy_error").value_or(0), 3) +
-                                    " at the end, " + format_number(worst_error_, 3) + " at most");
+                                    " at the end, " + format_number(run_.notes.worst_energy_error, 3) +
+                                    " at most");
     report.line("seconds", format_number(seconds(), 3));
     report.json()
         .object("diagnostics", last.json())
-        .number("worst_energy_error", worst_error_)
+        .number("worst_energy_error", run_.notes.worst_energy_error)
         .number("seconds", seconds());
   }
 
@@ -134,22 +135,23 @@ class NbodyRun {
         !quiet_ && (!moved || is_due(std::max<std::uint64_t>(schedule_.steps / printed_rows, 1)));
     if (prints) print_row();
     if (prints || seconds() - shown_at_ > 0.2) {
-      progress_.restate("step " + std::to_string(step()) + " of " + std::to_string(schedule_.steps) +
-                        (moved ? ", " + time_left() + " left" : ""));
+      progress_.start("step " + std::to_string(step()) + " of " + std::to_string(schedule_.steps) +
+                      (moved ? ", " + time_left() + " left" : ""));
       shown_at_ = seconds();
     }
   }
 
   Row checked_diagnostics() {
     Row row = diagnostics_of(run_);
-    worst_error_ = std::max(worst_error_, std::fabs(row.get<double>("energy_error").value_or(0)));
+    run_.notes.worst_energy_error =
+        std::max(run_.notes.worst_energy_error, std::fabs(row.get<double>("energy_error").value_or(0)));
     const double suggested = row.get<double>("suggested_dt").value_or(0);
     if (!warned_ && !run_.notes.adaptive && std::fabs(schedule_.dt) > 2 * suggested) {
       warned_ = true;
       progress_.finish();
       std::cerr << "farfield: at step " << step() << " the forces suggest a dt of "
                 << format_number(suggested, 3) << ", and the run has " << format_number(schedule_.dt, 3)
-                << "; watch the energy error, or leave \"dt\" out\n";
+                << "; watch the energy error, or start a run without \"dt\"\n";
     }
     return row;
   }
@@ -175,7 +177,7 @@ class NbodyRun {
   std::optional<std::uint64_t> saved_after_;  ///< So many leapfrog steps.
   double saved_at_ = 0;                       ///< In seconds since the start, like the next.
   double shown_at_ = 0;
-  double worst_error_ = 0;
+
   bool warned_ = false;
 };
 
@@ -215,6 +217,8 @@ ExitStatus run_nbody(const std::string& file, const NbodyFlags& flags, const Com
     return DeferredSignals::pending();
   });
   progress.finish();
+  if (const std::string change = start.change_of_place(run.simulation); !change.empty())
+    std::cerr << "farfield: " << change << '\n';
   const Stats stats = run.simulation.stats();
   report_schedule(report, job.schedule(run.notes.dt), run.notes.adaptive);
   report_place(report, stats.method, stats.device, stats.bytes);

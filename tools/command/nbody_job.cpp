@@ -41,6 +41,7 @@ BodySource model_in(const Job& section, double constant) {
   const Model& model = models.at(name);
   Parameters given = model.defaults;
   given.insert({{"mass", 1}, {"radius", 1}});
+  if (section.has("G")) section.refuse(R"(a model takes "G" from the job's "kernel"; put it there)");
   std::vector<std::string> keys = {"model", "count", "seed"};
   for (const auto& entry : given) keys.push_back(entry.first);
   section.allow_only(keys);
@@ -121,9 +122,9 @@ NbodyJob read_nbody_job(const std::string& file, const NbodyFlags& flags, const 
         file +
         R"(: is not a .json job; one such as {"bodies": "galaxy.tipsy", "duration": 10} names the bodies)");
   const Job job(file);
-  job.allow_only({"bodies", "kernel", "dt", "steps", "duration", "tolerance", "method", "device", "threads",
-                  "output", "snapshot_every", "snapshot_format", "diagnostics_every", "checkpoint_every",
-                  "checkpoint_seconds"});
+  job.allow_only({"bodies", "kernel", "dt", "steps", "duration", "time", "tolerance", "method", "device",
+                  "threads", "output", "snapshot_every", "snapshot_format", "diagnostics_every",
+                  "checkpoint_every", "checkpoint_seconds"});
   if (job.has("steps") == job.has("duration"))
     job.refuse(R"(give either "steps" or "duration", to say how long the run is)");
   if (job.number("duration") < 0.0 && job.has("duration"))

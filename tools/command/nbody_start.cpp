@@ -1,6 +1,7 @@
 #include "nbody_start.hpp"
 
 #include <cmath>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "row.hpp"
@@ -13,6 +14,34 @@ namespace {
 constexpr double step_allowance = 1.25;
 constexpr double least_part = 0x1p-40;
 
+/// Of the file's words of 8 bytes. It is 0 for a pipe, or a file that is gone.
+std::uint64_t checksum_of(const std::filesystem::path& path) {
+  if (std::error_code missing; !std::filesystem::is_regular_file(path, missing)) return 0;
+  std::ifstream file(path, std::ios::binary);
+  std::uint64_t checksum = 1;
+  while (file) {
+    std::array<std::uint64_t, 4096> words{};
+    file.read(reinterpret_cast<char*>(words.data()), sizeof words);
+    for (const std::uint64_t word : words)
+      checksum = (checksum ^ (checksum >> 32) ^ word) * 0x9E3779B97F4A7C15;
+  }
+  return checksum;
+}
+
+std::string place_of(const nbody::Options& options) {
+  return options.device +
+         (options.device.starts_with("cpu") ? " with threads = " + std::to_string(options.threads) : "");
+}
+
+/// Three columns that went unread are likelier to be velocities than the bodies are to be at rest.
+void check_velocities_are_read(const Particles& bodies, const std::filesystem::path& file) {
+  int unread = 0;
+  for (std::size_t at = 0; (at = bodies.columns.find("(ignored)", at + 1)) != std::string::npos;) ++unread;
+  if (unread < 3 || !bodies.velocities.empty()) return;
+  throw std::invalid_argument(file.string() + ": has no velocities among its columns " + bodies.columns +
+                              "; name them vx, vy and vz, or for bodies at rest remove the others");
+}
+
 RunNotes notes_in(const nbody::CheckpointInfo& info, const std::filesystem::path& path) {
   if (info.notes.empty())
     throw std::invalid_argument(path.string() +
@@ -23,7 +52,8 @@ RunNotes notes_in(const nbody::CheckpointInfo& info, const std::filesystem::path
   return {notes.at("bodies"),     notes.at("dt"),
           notes.at("start_time"), {kinetic, potential, kinetic + potential},
           notes.at("families"),   notes.at("adaptive"),
-          notes.at("step"),       notes.at("part")};
+          notes.at("step"),       notes.at("part"),
+          notes.at("checksum"),   notes.at("worst_energy_error")};
 }
 
 }  // namespace
@@ -37,7 +67,9 @@ std::string RunNotes::text() const {
                         {"families", families},
                         {"adaptive", adaptive},
                         {"step", step},
-                        {"part", part}}
+                        {"part", part},
+                        {"checksum", checksum},
+                        {"worst_energy_error", worst_energy_error}}
       .dump();
 }
 
@@ -67,7 +99,9 @@ RunStart::RunStart(NbodyJob job, const std::optional<std::filesystem::path>& che
   } else if (!dry_run || !job_.bodies.file.empty()) {
     bodies_ = job_.bodies.make();
     count_ = bodies_.size();
+    notes_.checksum = checksum_of(job_.bodies.file);
     if (count_ == 0) throw std::invalid_argument(job_.bodies.file.string() + ": has no bodies");
+    check_velocities_are_read(bodies_, job_.bodies.file);
     softening_note_ = job_.kernel.settle_softening(bodies_, job_.bodies.file);
   }
 }
@@ -76,22 +110,30 @@ void RunStart::take_checkpoint(const std::filesystem::path& path) {
   const nbody::CheckpointInfo saved = nbody::read_checkpoint_info(path);
   notes_ = notes_in(saved, path);
   count_ = saved.size;
+  saved_place_ = place_of(saved.options);
 
   KernelChoice& kernel = job_.kernel;
   if (kernel.parameter.empty()) kernel = {kernel.name, "softening", saved.kernel.softening, kernel.gravity};
   const auto check = [&](const std::string& key, const Row::Value& asked, const Row::Value& kept) {
     if (asked == kept) return;
-    job_.keys.refuse('"' + key + "\" is " + to_text(asked) + ", but the run in " + job_.output.string() +
-                     " has " + to_text(kept) +
-                     "; put that back, or start a new run from one of its snapshots");
+    job_.keys.refuse(
+        '"' + key + "\" is " + to_text(asked) + ", but the run in " + job_.output.string() + " has " +
+        to_text(kept) +
+        "; put that back, or start a new run from one of its snapshots, with its kernel and \"time\"");
   };
   check("bodies", job_.bodies.description, notes_.bodies);
+  if (const std::uint64_t now = checksum_of(job_.bodies.file); now != 0 && now != notes_.checksum) {
+    job_.keys.refuse(job_.bodies.file.string() + " is not the file from which the run in " +
+                     job_.output.string() + " started; choose another --output for a new run");
+  }
+  check("time", job_.keys.number("time").value_or(notes_.start_time), notes_.start_time);
   check("softening", kernel.value.real(), saved.kernel.softening);
   check("shape", std::string(name_of(kernel.gravity.shape)), std::string(name_of(saved.kernel.shape)));
   check("G", kernel.gravity.G, saved.kernel.G);
   check("tolerance", job_.options.tolerance, saved.options.tolerance);
   check("method", job_.options.method, saved.options.method);
-  if (job_.dt) check("dt", *job_.dt, notes_.adaptive ? Row::Value(std::string("none")) : notes_.dt);
+  const Row::Value none = std::string("not given");
+  check("dt", job_.dt ? *job_.dt : none, notes_.adaptive ? none : notes_.dt);
   if (const std::uint64_t steps = job_.schedule(notes_.dt).steps; steps < notes_.next_output())
     job_.keys.refuse("ends at step " + std::to_string(steps) + ", but the run in " + job_.output.string() +
                      " has reached step " + std::to_string(notes_.next_output()));
@@ -112,6 +154,7 @@ Report RunStart::outline() const {
       .text("bodies", notes_.bodies)
       .count("count", count_)
       .number("tolerance", job_.options.tolerance);
+  if (from_file) report.json().text("columns", bodies_.columns).flag("at_rest", bodies_.velocities.empty());
   job_.kernel.row().add_to(report.json());
   if (!softening_note_.empty()) {
     report.line("softening", softening_note_);
@@ -132,6 +175,12 @@ Estimate RunStart::estimate() const {
 
 std::optional<double> RunStart::dt() const { return checkpoint_ ? notes_.dt : job_.dt; }
 
+std::string RunStart::change_of_place(const nbody::Simulation& simulation) const {
+  const std::string place = place_of(simulation.options());
+  if (!checkpoint_ || place == saved_place_) return "";
+  return "the run was on " + saved_place_ + ", and is now on " + place + ", which changes its last bits";
+}
+
 StartedRun RunStart::start(const std::function<bool()>& stop_requested) {
   nbody::Options options = job_.options;
   if (checkpoint_)
@@ -139,7 +188,7 @@ StartedRun RunStart::start(const std::function<bool()>& stop_requested) {
   Particles bodies = std::move(bodies_);
   bodies.velocities.resize(bodies.positions.size());
   options.stop_requested = stop_requested;
-  options.time = bodies.time;
+  options.time = job_.keys.number("time").value_or(bodies.time);
   const auto begin = [&] {
     try {
       return nbody::Simulation(bodies.positions, bodies.velocities, bodies.charges,
@@ -149,9 +198,15 @@ StartedRun RunStart::start(const std::function<bool()>& stop_requested) {
     }
   };
   nbody::Simulation simulation = begin();
-  const RunNotes notes{notes_.bodies,   job_.dt ? *job_.dt : job_.dt_within(simulation.suggested_dt()),
-                       bodies.time,     simulation.energy(),
-                       bodies.families, !job_.dt};
+  const RunNotes notes{notes_.bodies,
+                       job_.dt ? *job_.dt : job_.dt_within(simulation.suggested_dt()),
+                       options.time,
+                       simulation.energy(),
+                       bodies.families,
+                       !job_.dt,
+                       0,
+                       0,
+                       notes_.checksum};
   if (!std::isfinite(notes.start_energy.total))
     throw std::range_error("the bodies' energy is beyond double precision; use other units");
   return {std::move(simulation), notes};

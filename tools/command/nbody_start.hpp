@@ -18,6 +18,9 @@ struct RunNotes {
   std::uint64_t step = 0;  ///< Those that are complete.
   double part = 0;         ///< Of the next one; a sum of powers of two.
 
+  std::uint64_t checksum = 0;  ///< Of the file that the bodies came from.
+  double worst_energy_error = 0;
+
   /// The first step whose output is yet to be written.
   [[nodiscard]] std::uint64_t next_output() const { return step + (part > 0 ? 1 : 0); }
   [[nodiscard]] std::string text() const;
@@ -43,6 +46,9 @@ class RunStart {
   /// Unless it is left to the first forces.
   [[nodiscard]] std::optional<double> dt() const;
 
+  /// Where a resumed run is not on its earlier device and threads, a line that says so.
+  [[nodiscard]] std::string change_of_place(const nbody::Simulation& simulation) const;
+
   /// Only once.
   StartedRun start(const std::function<bool()>& stop_requested);
 
@@ -56,6 +62,7 @@ class RunStart {
   Particles bodies_;
   std::string softening_note_;
   RunNotes notes_;
+  std::string saved_place_;
 };
 
 }  // namespace farfield::command

@@ -6,7 +6,8 @@
 
 namespace farfield::command {
 
-/// While it lives, SIGINT, SIGTERM and SIGHUP only make `pending` true. Its destructor delivers them.
+/// While it lives, SIGINT, SIGTERM, SIGHUP and SIGPIPE only make `pending` true. Its destructor delivers
+/// them.
 class DeferredSignals {
  public:
   DeferredSignals();
@@ -17,7 +18,7 @@ class DeferredSignals {
   static bool pending();
 
  private:
-  static constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP};
+  static constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
   std::array<struct sigaction, signals.size()> earlier_{};
 };
 

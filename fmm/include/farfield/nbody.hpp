@@ -59,7 +59,7 @@ struct CheckpointInfo {
 class FARFIELD_API Simulation {
  public:
   /// Copies the arrays, from the host or a GPU, and sums the first forces. Masses are not negative. A body of
-  /// mass 0 is a tracer, which changes no bit of the others' orbits.
+  /// mass 0 is a tracer, which adds no bit to the others' forces.
   Simulation(Numbers positions, Numbers velocities, Numbers masses, const Gravity& kernel = {},
              const Options& options = {});
   Simulation(Simulation&& other) noexcept;
@@ -69,7 +69,8 @@ class FARFIELD_API Simulation {
   /// A negative `dt` runs backwards. After any failure the simulation is at its last complete step.
   void step(double dt, std::uint64_t steps = 1);
 
-  /// A step that resolves the present accelerations. It is infinite where there are none.
+  /// A step that resolves the present forces, and is infinite where there are none. Without a softening it
+  /// costs a sum.
   [[nodiscard]] double suggested_dt() const;
 
   [[nodiscard]] double time() const;

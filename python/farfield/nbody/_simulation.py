@@ -31,7 +31,7 @@ class Simulation:
     Args:
         positions: Shape `(n, 3)`, on the host or a GPU. The arrays are copied.
         velocities: Likewise, or None for bodies at rest.
-        masses: Shape `(n,)`; not negative. A body of mass 0 is a tracer, which changes no other's orbit.
+        masses: Shape `(n,)`; not negative. A body of mass 0 is a tracer, which pulls no other.
         kernel: The softening and the gravitational constant.
         tolerance: Of the forces and potentials. This and the next three are as for `evaluate`.
         time: At the start.
@@ -79,7 +79,7 @@ class Simulation:
             self._core.step(_arguments.number("dt", dt), _arguments.count("steps", steps, 0))
 
     def suggested_dt(self) -> float:
-        """A step that resolves the present accelerations. It is infinite where there are none."""
+        """A step that resolves the present forces; infinite without any. Unsoftened, it costs a sum."""
         with self._turns.lock:
             return self._core.suggested_dt()
 
