@@ -86,7 +86,7 @@ def collision(figure: Figure) -> None:
     for place, step in enumerate((0, 1000, 1700, 3600)):
         bodies = np.load(HERE / f"collision/snapshot_{step:06}.npy")
         first, second = (
-            np.log1p(np.histogram2d(cluster["y"], cluster["x"], (252, 168), [(-24, 24), (-16, 16)])[0])
+            np.log1p(np.histogram2d(cluster["y"], cluster["x"], (252, 168), [(-27, 27), (-18, 18)])[0])
             / np.log(200)
             for cluster in np.split(bodies, [round(len(bodies) / 1.5)])
         )

@@ -45,9 +45,9 @@ int degree_for(double tolerance, int derivatives) {
 
 /// How many times longer a softened kernel's expansions can be.
 double lengthening(const Job& job, int degree) {
-  return job.kernel.is_softened()
-             ? 1.0 * host::polynomial_count(degree, degree) / host::harmonic_count(degree)
-             : 1;
+  if (!job.kernel.is_softened() || (job.kernel.softening.spline && degree > most_degree_at_knots)) return 1;
+  return 1.0 * host::polynomial_count(degree, std::min(degree, most_full_degree)) /
+         host::harmonic_count(degree);
 }
 
 /// The treecode's error on the worst of the ordinary clouds is `0.07 (1.13 / opening)^(degree + 1)`, and a
@@ -113,7 +113,8 @@ Accuracy accuracy_for(const Job& job, double phase) {
 /// What it costs to make the operators of a kernel with a scale, in the pairs of its direct sum.
 double set_up_cost(const Job& job, int degree, double extent, int levels, const Tuning& tuning) {
   if (job.kernel.polynomial) {
-    const double size = job.kernel.is_softened() ? host::polynomial_count(degree, degree) : 0;
+    const double size =
+        job.kernel.is_softened() ? host::harmonic_count(degree) * lengthening(job, degree) : 0;
     return 1.5e-6 * size * size * tuning.pairs_for_second / job.kernel.cost / job.sums;
   }
   const auto seconds = [&](std::complex<double> wavenumber) {

@@ -39,6 +39,11 @@ struct Job {
 /// A direct sum that nobody asked for may take some seconds, but not hours.
 inline constexpr double most_unasked_pairs = 1e10;
 
+/// With a softening, beyond these degrees a level's M2L would take gigabytes, or would gain no more across a
+/// knot of the spline.
+inline constexpr int most_full_degree = 30;
+inline constexpr int most_degree_at_knots = 16;
+
 /// The counts of a sum.
 struct Size {
   std::size_t sources = 0;

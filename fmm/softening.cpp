@@ -8,10 +8,6 @@
 namespace farfield {
 namespace {
 
-/// Beyond these degrees a level's M2L would take gigabytes, or would gain no more across a knot.
-constexpr int most_full_degree = 30;
-constexpr int most_degree_at_knots = 16;
-
 // From here on, a softening is in a box's half widths. Far boxes lie from 2 to 14 of those apart.
 
 bool is_negligible(const Softening& softening, int degree) {
@@ -29,14 +25,21 @@ bool follows_knots(Job job) {
 }
 
 /// The part that is not harmonic starts as the softening's square, and converges like the rest.
-int full_degree_for(const Softening& softening, int degree) {
+int full_degree_for(const Job& job, const Softening& softening, int degree) {
   if (is_negligible(softening, degree)) return 0;
   const double length = softening.length;
-  const double share = softening.spline ? 1 : length * length;
-  // A large softening makes the kernel smooth. The potential's first two degrees are lost to its derivatives.
-  const double digits_for_degree = softening.spline ? 0 : std::log10(0.7 * length);
-  const double when_smooth = 3 - std::log10(allowed_error(degree, 0)) / std::max(digits_for_degree, 0.1);
-  const double needed = std::min(degree + std::log10(share) / 0.4, when_smooth);
+  // A large softening makes the kernel smooth. Its derivatives are led by its term in `r^2`, or the third by
+  // `r^4`.
+  const int leading = job.derivatives() < 3 ? 2 : 4;
+  double needed = 0;
+  if (softening.spline) {
+    // Only the term in `r^5` is no polynomial.
+    needed = std::max<double>(degree + (5 - leading) * std::log10(std::min(14 / length, 1.0)) / 0.4, 4);
+  } else {
+    const double when_smooth =
+        leading + 1 - std::log10(allowed_error(degree, 0)) / std::max(std::log10(0.7 * length), 0.1);
+    needed = std::min(degree + 2 * std::log10(length) / 0.4, when_smooth);
+  }
   const int full_degree = std::min(static_cast<int>(std::ceil(needed)), degree);
   return full_degree < 2 ? 0 : full_degree;
 }
@@ -63,7 +66,7 @@ std::vector<Rung> softened_ladder(const Job& job, int degree, double root_half_w
   int highest = 0;
   for (int level = 2; level < levels; ++level) {
     Softening softening = job.kernel.softening.in_units_of(std::ldexp(root_half_width, -level));
-    const int full_degree = full_degree_for(softening, degree);
+    const int full_degree = full_degree_for(job, softening, degree);
     if (full_degree > most_full_degree || (has_knots(softening) && !follows_knots(job))) break;
     if (is_negligible(softening, degree)) softening = {};
     if (ladder.size() > 1 && ladder.back().request.softening == softening) {
@@ -102,7 +105,7 @@ Rung treecode_rung(const Job& job, int degree, double root_half_width, int level
   for (int level = 2; level < levels && job.kernel.is_softened() && clearance_for(job) == 0; ++level) {
     highest = std::max(
         highest,
-        full_degree_for(job.kernel.softening.in_units_of(std::ldexp(root_half_width, -level)), degree));
+        full_degree_for(job, job.kernel.softening.in_units_of(std::ldexp(root_half_width, -level)), degree));
   }
   rung.request.full_degree = highest;
   rung.request.far = rung.request.locals = false;

@@ -50,6 +50,7 @@ class Solver {
       if (degree == max_degree) break;
       // Points that defeat one degree also gain less from the next, so aim well past the shortfall.
       aim.tolerance *= std::pow(worst, -1.5) / 4;
+
       const Size size{static_cast<std::size_t>(sum_.sources.count),
                       static_cast<std::size_t>(sum_.targets.count), sum_.separate};
       if (method_for(aim, size, tuning, geometry_.extent, geometry_.tree->status.levels) == Method::direct)
@@ -98,6 +99,9 @@ class Solver {
     return std::abs(k) * std::min(geometry_.extent, 750 / k.imag());
   }
 
+  /// Single precision would then lose the field at a distance.
+  [[nodiscard]] bool decays_away() const { return job_.kernel.wavenumber.imag() * geometry_.extent >= 10; }
+
   /// For a direct sum, in whose frame a softening can be the longest distance by far.
   [[nodiscard]] Accuracy holding_softening(Accuracy least) const {
     const double length = sum_.scales.softening;
@@ -113,12 +117,16 @@ class Solver {
 
   [[nodiscard]] Recipe recipe_on_tree(const Job& aim) const {
     const TreeStatus& status = geometry_.tree->status;
-    const double phase = aim.kernel.polynomial ? 0 : phase_in_pass(aim, geometry_.reach, geometry_.counts);
-    int gap = aim.method == Method::treecode ? status.levels : status.widest_gap;
+    // The treecode's pairs span the whole tree.
+    const bool whole = aim.method == Method::treecode;
+    const double phase = aim.kernel.polynomial ? 0
+                         : whole               ? phase_across(aim)
+                                               : phase_in_pass(aim, geometry_.reach, geometry_.counts);
+    int gap = whole ? status.levels : status.widest_gap;
     // A softening is as good as a distance. The spline's powers of it reach a little further.
     if (aim.kernel.is_softened())
       gap = std::max(gap, std::ilogb(aim.kernel.softening.length) - status.root.exponent + status.levels + 8);
-    return recipe_for(aim, {fit_single_, status.levels, gap, phase});
+    return recipe_for(aim, {fit_single_ && !(whole && decays_away()), status.levels, gap, phase});
   }
 
   /// Quick probes can pass a result but not fail it: where the field cancels, they see their own rounding.
@@ -225,9 +233,7 @@ class Solver {
 
   void sum_directly() {
     log_.start(device_, "p2p");
-    // Single precision would lose a field that has decayed.
-    const bool single =
-        geometry_.single && fit_single_ && job_.kernel.wavenumber.imag() * geometry_.extent < 10;
+    const bool single = geometry_.single && fit_single_ && !decays_away();
     const PairPrecision precision{
         holding_softening(direct_accuracy(job_.tolerance, phase_across(job_), single))};
     direct_.run(device_, sum_, precision);

@@ -54,7 +54,7 @@ std::optional<TipsyHeader> tipsy_header(std::string_view bytes) {
     const auto word = [&](std::size_t index) {
       return static_cast<std::size_t>(load<std::uint32_t>(&bytes[8 + 4 * index], swapped));
     };
-    const TipsyHeader header{swapped, load<double>(bytes.data(), swapped), {word(2), word(3), word(4)}};
+    const TipsyHeader header{swapped, load<double>(&bytes.front(), swapped), {word(2), word(3), word(4)}};
     if (word(1) == 3 && word(0) == header.total()) return header;
   }
   return {};

@@ -159,14 +159,18 @@ FarMatrices softened_matrices(const BoxBasis& basis, const Softening& softening,
   classes.reserve(8);
   for (int parity = 0; parity < 8; ++parity) classes.emplace_back(basis, parity);
   const std::vector<Offset> offsets = distinct_offsets();
-  const double slope = kernel(3.5) - kernel(4.5);
+  // Inside a large softening, the third derivatives are smaller than the slope by its square.
+  const double slope = (kernel(3.5) - kernel(4.5)) / std::max(std::pow(softening.length / 8, 2), 1.0);
+  // There the harmonics too end at the full degree.
+  const int highest = softening.length > 1 ? std::max(basis.harmonics().full_degree, 2) : degree;
   FarMatrices far{std::vector<MatrixXd>(offsets.size()),
                   std::pow(softened_cut_share * allowed_error(degree, 0) * slope, 2)};
   // The spline's knots are as hard to follow at any distance.
   const bool knots = softening.spline && softening.length > 1;
   workers.run(static_cast<int>(offsets.size()), [&](int index, int /*worker*/) {
-    far.matrices[index] = softened_matrix(basis, classes, kernel, offsets[index],
-                                          knots ? degree : degree_at(offsets[index], degree));
+    far.matrices[index] =
+        softened_matrix(basis, classes, kernel, offsets[index],
+                        knots ? highest : std::min(highest, degree_at(offsets[index], degree)));
   });
   return far;
 }

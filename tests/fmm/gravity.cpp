@@ -59,6 +59,14 @@ TEST_CASE("softened dipoles and Hessians, at the sources and at other targets") 
   }
 }
 
+TEST_CASE("third derivatives inside a large softening need no second pass" * doctest::skip(emulated)) {
+  for (const SofteningShape shape : both_shapes) {
+    const Problem problem{bench::make_points("cube", 1500), {}, {}, Gravity{1e3, shape}, {},
+                          complex_numbers(4500, 5)};
+    CHECK(check_complex(problem, {.hessian = true, .tolerance = 1e-2, .method = "fmm"}).passes == 1);
+  }
+}
+
 TEST_CASE("bodies at one place feel each other, but not themselves, and a separate target feels them all") {
   for (const SofteningShape shape : both_shapes) {
     Problem problem = bodies_on("cube", sized(1500, 200), {0.01, shape});

@@ -36,6 +36,14 @@ TEST_CASE("the treecode reaches tight tolerances at distant targets") {
   CHECK(stats.pairs < 0.5 * static_cast<double>(problem.sources.size() * problem.targets->size()));
 }
 
+TEST_CASE("the treecode keeps a field that has decayed beyond the range of single precision") {
+  Problem problem = problem_on("cube", sized(4000, 300), false);
+  problem.kernel = Yukawa{200};
+  problem.targets = bench::make_points("cube", sized(500, 40), 3);
+  for (Point& target : *problem.targets) target[0] += 1.6;
+  check_treecode(problem, 1e-2);
+}
+
 TEST_CASE("the treecode takes every kernel, dipoles and Hessians") {
   for (const Kernel& kernel :
        std::vector<Kernel>{Gravity{0.05}, Gravity{0.2, SofteningShape::spline}, Helmholtz{6}, Yukawa{3}}) {
