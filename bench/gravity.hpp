@@ -23,12 +23,16 @@ inline std::array<long double, 4> gravity_derivatives(const Gravity& kernel, lon
   const Powers terms = u < 1 ? Powers{0, 7.0L / 5, 0, -2.0L / 3, 0, 3.0L / 10, -1.0L / 10}
                              : Powers{-1.0L / 15, 8.0L / 5, 0, -4.0L / 3, 1, -3.0L / 10, 1.0L / 30};
   std::array<long double, 4> derivatives{};
-  for (int index = 0; index < std::ssize(terms); ++index) {
+  const long double inverse = u > 0 ? 1 / u : 0;
+  long double raised = inverse;
+  for (int index = 0; index < std::ssize(terms); raised = ++index == 1 ? 1 : raised * u) {
     long double factor = -kernel.G * terms[index] / length;
+    long double lowered = raised;
     int power = index - 1;
     for (long double& derivative : derivatives) {
-      if (u > 0 || power == 0) derivative += factor * std::pow(u, power);
+      derivative += factor * (power == 0 ? 1 : lowered);
       factor *= power / (length * length);
+      lowered *= inverse * inverse;
       power -= 2;
     }
   }

@@ -27,9 +27,10 @@ struct Pair {
     const double length2 = unit[0] * unit[0] + unit[1] * unit[1] + unit[2] * unit[2];
     if (const auto* gravity = std::get_if<Gravity>(&kernel)) {
       const auto derivatives = gravity_derivatives(*gravity, length2 > 0 ? distance : 0);
+      long double power = 1;
       for (int order = 0; Complex* g : {&g0, &g1, &g2, &g3}) {
-        *g = static_cast<double>(derivatives[order] * std::pow(distance, order));
-        ++order;
+        *g = static_cast<double>(derivatives[order++] * power);
+        power *= distance;
       }
     } else {
       const Complex z = rate_of(kernel) * distance;

@@ -21,7 +21,7 @@ constexpr std::size_t usual_steps = 1000;
 // Smaller values give shorter steps.
 constexpr double share_of_softening = 0.025;  ///< That a body falls from rest.
 constexpr double radians_in_step = 0.05;      ///< Of a circular orbit.
-constexpr double share_of_distance = 0.1;     ///< From what pulls it, that a body travels.
+constexpr double share_of_distance = 0.2;     ///< From what pulls it, that a body travels.
 
 Plan plan_for(const Gravity& kernel, const Options& options) {
   return Plan(kernel, {.gradient = true,

@@ -168,7 +168,7 @@ TEST_CASE("the suggested step resolves a fast passage, and a close pair in a dee
     for (const double softening : {0.0, 0.1}) {
       const Simulation passage(Doubles{0, 0, 0, 100, 0, 0}, Doubles{5, 0, 0, -5, 0, 0}, Doubles{1, 1},
                                {softening}, {.device = device});
-      CHECK(passage.suggested_dt() == doctest::Approx(1).epsilon(1e-3));
+      CHECK(passage.suggested_dt() == doctest::Approx(2).epsilon(1e-3));
     }
     const Simulation pair(Doubles{0, 0, 0, 1, 0, 0, 1, 1e-5, 0}, Doubles(9), Doubles{1, 1e-10, 1e-10}, {},
                           {.device = device});

@@ -163,7 +163,8 @@ def test_a_job_is_accepted(block, prefix, folder):
     if '"sources"' in block.code:
         run(prefix / "bin/farfield", "sum", job)
     else:
-        run(prefix / "bin/farfield", "bem" if '"mesh"' in block.code else "bench", job, "--dry-run")
+        kind = "bem" if '"mesh"' in block.code else "nbody" if '"bodies"' in block.code else "bench"
+        run(prefix / "bin/farfield", kind, job, "--dry-run")
 
 
 @for_blocks_in("csv")
