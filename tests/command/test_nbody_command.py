@@ -1,5 +1,6 @@
 """`farfield nbody`, and gravity in the other subcommands."""
 
+import contextlib
 import json
 import os
 import random
@@ -43,10 +44,20 @@ def table(folder="run"):
     return np.genfromtxt(f"{folder}/diagnostics.csv", delimiter=",", names=True)
 
 
+@contextlib.contextmanager
 def started(farfield, *arguments):
-    return subprocess.Popen(
-        [farfield.program, "nbody", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-    )
+    with subprocess.Popen(
+        [farfield.program, "nbody", *arguments],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background job would ignore it.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def wait_for_change(path, process):
@@ -139,7 +150,7 @@ def test_a_signal_saves_the_run_and_a_second_run_is_kept_out(farfield, stop):
             wait_for_change("run/diagnostics.csv", process)
         assert "in use by another run" in farfield.refusal("nbody", "run.json", "--resume")
         process.send_signal(stop)
-        assert process.wait() == -stop
+        assert process.wait(60) == -stop
         step = int(table()["step"][-1])
         assert f"stopped at step {step}," in process.stderr.read()
     job = saved(SMALL, steps=step + 3, diagnostics_every=1)

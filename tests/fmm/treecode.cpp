@@ -29,7 +29,7 @@ TEST_CASE("the treecode's work grows more slowly than the pairs" * doctest::skip
 }
 
 TEST_CASE("the treecode reaches tight tolerances at distant targets") {
-  Problem problem = problem_on("cube", sized(20'000, 2000));
+  Problem problem = problem_on("cube", sized(20'000, 8000));
   problem.targets = bench::make_points("cube", sized(300, 40), 3);
   for (Point& target : *problem.targets) target[0] += 3;
   const Stats stats = check_treecode(problem, emulated ? 1e-4 : 1e-11);
