@@ -44,6 +44,29 @@ KernelSpec checked(const Gravity& kernel) {
   return spec;
 }
 
+void check_modulus(const char* name, double value) {
+  if (!(value >= 1e-100) || value > 1e100)
+    throw std::invalid_argument(fmt::format("{} is {}; it must be from 1e-100 to 1e100", name, value));
+}
+
+KernelSpec checked(const Stokes& kernel) {
+  check_modulus("viscosity", kernel.viscosity);
+  return checked(Laplace{});
+}
+
+KernelSpec checked(const Kelvin& kernel) {
+  check_modulus("shear_modulus", kernel.shear_modulus);
+  if (!(kernel.poisson_ratio > -1) || kernel.poisson_ratio > 0.5)
+    throw std::invalid_argument(
+        fmt::format("poisson_ratio is {}; it must be above -1 and at most 0.5", kernel.poisson_ratio));
+  return checked(Laplace{});
+}
+
+KernelSpec checked(const Maxwell& kernel) {
+  if (kernel.k == 0.0) throw std::invalid_argument("k is 0, but Maxwell's kernel divides by it");
+  return checked(Helmholtz{kernel.k});
+}
+
 }  // namespace
 
 SofteningShape softening_shape(std::string_view name) {

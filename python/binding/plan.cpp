@@ -120,6 +120,9 @@ void bind_kernels(nb::module_& module) {
   nb::class_<Laplace>(module, "Laplace").def(nb::init<>());
   nb::class_<Helmholtz>(module, "Helmholtz").def(nb::init<std::complex<double>>());
   nb::class_<Yukawa>(module, "Yukawa").def(nb::init<double>());
+  nb::class_<Stokes>(module, "Stokes").def(nb::init<double>());
+  nb::class_<Kelvin>(module, "Kelvin").def(nb::init<double, double>());
+  nb::class_<Maxwell>(module, "Maxwell").def(nb::init<std::complex<double>>());
   nb::class_<Gravity>(module, "Gravity")
       .def("__init__", [](Gravity* kernel, double softening, const std::string& shape, double constant) {
         new (kernel) Gravity{softening, softening_shape(shape), constant};

@@ -10,7 +10,7 @@ from farfield import _core, bem, fmm3d, nbody, shapes
 from farfield._devices import Device, describe_devices, devices, instruction_sets, why_no_gpu
 from farfield._field import Field
 from farfield._files import Particles, read_mesh, read_particles, write_particles, write_results, write_vtu
-from farfield._kernels import Gravity, Helmholtz, Kernel, Laplace, Yukawa
+from farfield._kernels import Gravity, Helmholtz, Kelvin, Kernel, Laplace, Maxwell, Stokes, Yukawa
 from farfield._mesh import Mesh, Piece, join
 from farfield._plan import Plan, evaluate
 
@@ -21,12 +21,15 @@ __all__ = [
     "Field",
     "Gravity",
     "Helmholtz",
+    "Kelvin",
     "Kernel",
     "Laplace",
+    "Maxwell",
     "Mesh",
     "Particles",
     "Piece",
     "Plan",
+    "Stokes",
     "Yukawa",
     "bem",
     "describe_devices",

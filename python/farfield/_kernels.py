@@ -83,12 +83,63 @@ class Gravity:
         return _core.Gravity(self.softening, self.shape, self.G)
 
 
-Kernel: TypeAlias = Laplace | Helmholtz | Yukawa | Gravity
+@dataclass(frozen=True)
+class Stokes:
+    """The velocity of a slow viscous flow, from forces: `(I / r + d d^T / r^3) / (8 pi viscosity)`."""
+
+    viscosity: float = 1.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "viscosity", _arguments.number("viscosity", self.viscosity))
+        _core.check_kernel(self._native())
+
+    def _native(self) -> _core.Stokes:
+        return _core.Stokes(self.viscosity)
 
 
-def native_kernel(
-    name: str, kernel: object
-) -> _core.Laplace | _core.Helmholtz | _core.Yukawa | _core.Gravity:
+@dataclass(frozen=True)
+class Kelvin:
+    """An elastic solid's displacement, from forces: `((3 - 4 nu) I / r + d d^T / r^3) / (16 pi mu (1 - nu))`.
+
+    Attributes:
+        shear_modulus: `mu`, which is Young's modulus over `2 (1 + nu)`.
+        poisson_ratio: `nu`, above -1 and at most 0.5.
+    """
+
+    shear_modulus: float
+    poisson_ratio: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "shear_modulus", _arguments.number("shear_modulus", self.shear_modulus))
+        object.__setattr__(self, "poisson_ratio", _arguments.number("poisson_ratio", self.poisson_ratio))
+        _core.check_kernel(self._native())
+
+    def _native(self) -> _core.Kelvin:
+        return _core.Kelvin(self.shear_modulus, self.poisson_ratio)
+
+
+@dataclass(frozen=True)
+class Maxwell:
+    """`(I + grad grad / k^2) exp(i k r) / (4 pi r)`, for the time factor `exp(-i w t)`.
+
+    Attributes:
+        k: The wavenumber, as for `Helmholtz` but not 0.
+    """
+
+    k: complex
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "k", _arguments.real_or_complex("k", self.k))
+        _core.check_kernel(self._native())
+
+    def _native(self) -> _core.Maxwell:
+        return _core.Maxwell(self.k)
+
+
+Kernel: TypeAlias = Laplace | Helmholtz | Yukawa | Gravity | Stokes | Kelvin | Maxwell
+
+
+def native_kernel(name: str, kernel: object) -> "_core._Kernel":
     if not isinstance(kernel, Kernel):
         raise _arguments.wrong_type(name, "a kernel such as Laplace()", kernel)
     return kernel._native()

@@ -67,6 +67,9 @@ struct Strengths {
   Numbers charges;
   Numbers dipoles;  ///< Three numbers for each source. A dipole `d` adds `d . grad_y G(x, y)`.
   std::size_t sets = 1;
+  /// For `Stokes` and `Kelvin`, whose charges are forces: three numbers for each source, in place of dipoles.
+  Numbers stresslets = {};
+  Numbers normals = {};  ///< Of the stresslets. They are real, and the same for every set.
 
   Strengths(Numbers given_charges, Numbers given_dipoles = {}, std::size_t given_sets = 1)
       : charges(given_charges), dipoles(given_dipoles), sets(given_sets) {}
