@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "fmm/bem/forms/pair_job.hpp"
 #include "fmm/bem/integrand.hpp"
 #include "fmm/bem/sparse.hpp"
 #include "kernels/device_settings.hpp"
@@ -39,7 +40,10 @@ class Algebra {
 
 struct BackEnd {
   std::unique_ptr<Algebra> (*make_algebra)(const DeviceSettings&);
-  HostLoops loops;  ///< Null on a GPU.
+  void (*sum_dense_rows)(const DeviceSettings&, const DenseJob&);
+  // Null on a GPU.
+  HostLoops loops;
+  FormLoops form_loops;
 };
 
 }  // namespace farfield::bem

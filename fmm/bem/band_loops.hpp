@@ -1,4 +1,4 @@
-// The host's loops over a band of rows: matrix entries, and far fields.
+// The host's loop over a band of rows.
 #pragma once
 
 #include "fmm/bem/wave_remainder.hpp"
@@ -96,31 +96,6 @@ inline void integrate_band(const bem::Integrand& integrand, const bem::Band& ban
         store(static_sums + lane, load<double>(static_sums + lane) + view.layers.dipole_slope * over_four_pi);
     }
     ++entries;
-  }
-}
-
-inline void radiate_band(const bem::Integrand& integrand, const bem::GaussPoints& gauss,
-                         const bem::Band& band, int triangles, bem::BandValues* sums) {
-  const Complex<double> k = plain(integrand.wavenumber);
-  for (int lane = 0; lane < bem::band_height; lane += lanes<double>) {
-    const RowPack rows(band, lane);
-    Waves sum{};
-    for (int triangle = 0; triangle < triangles; ++triangle) {
-      Waves phases{};
-      for (int source = gauss.begin[triangle]; source < gauss.begin[triangle + 1]; ++source) {
-        const Doubles ahead = along(rows.direction, gauss.points[source]);
-        Doubles amplitude = broadcast(gauss.weights[source] * over_four_pi);
-        if (k.imaginary != 0)
-          amplitude *= two_to_the<Accuracy::extended>(ahead * (k.imaginary * std::numbers::log2e));
-        phases = phases + turned<Accuracy::extended>(amplitude, ahead * (-k.real * std::numbers::inv_pi));
-      }
-      const bem::Column& column = integrand.columns[triangle];
-      const Complex<double> swing = plain(column.dipole) * Complex<double>{k.imaginary, -k.real};
-      sum = sum + phases * plain(column.charge) +
-            phases * swing * along(rows.direction, integrand.panels[triangle].normal);
-    }
-    store(sums->parts[0] + lane, sum.real);
-    store(sums->parts[1] + lane, sum.imaginary);
   }
 }
 

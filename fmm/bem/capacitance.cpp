@@ -109,6 +109,7 @@ void find_media(const Machine& machine, const std::shared_ptr<const Surface>& su
 }
 
 Outline outline_of(const Mesh& mesh, const Structure& structure, const Options& options) {
+  if (options.scheme == "galerkin") refuse(R"(a capacitance matrix needs the scheme "collocation")");
   const Place place = checked_place(Laplace{}, options, mesh.size(), mesh.size());
   const double bytes = bytes_for_solve(mesh.size(), structure.conductors, false, options.tolerance);
   check_room(place, bytes, "the capacitance matrix");

@@ -28,12 +28,18 @@ struct Freedom {
 };
 
 struct Boundary {
-  std::vector<Freedom> triangles;
+  std::vector<Freedom> triangles;  ///< For each component of each.
+  /// For each of those and each corner, how much more the known value is there. Empty unless it is asked for.
+  std::vector<Complex> corner_rises;
   bool complex = false;
   std::vector<std::pair<std::string, std::size_t>> counts;
 };
 
 /// `x` is the value or, where the condition mostly fixes that, the flux times `length`.
-Boundary boundary_of(const Mesh& mesh, const Conditions& conditions, double length);
+Boundary boundary_of(const Mesh& mesh, const Conditions& conditions, double length, int components,
+                     bool at_corners);
+
+/// Refuses a name that is no group's. "*" is the whole mesh.
+std::vector<int> triangles_of(const Mesh& mesh, const std::string& name);
 
 }  // namespace farfield::bem

@@ -82,16 +82,9 @@ struct HostLoops {
   void (*integrate)(const Integrand&, const Band&, std::span<const int> columns, BandValues* entries,
                     double* static_sums) = nullptr;
 
-  /// Sets `rows` to the first band of the inverse of a matrix, or returns false. Band `b` of the matrix is
-  /// `size` entries from `matrix[b * size]` on. `size` is a multiple of the bands' height.
-  bool (*invert)(const BandValues* matrix, int size, bool complex, BandValues* rows) = nullptr;
-
-  /// Sets the far field of all the triangles along each direction of the band.
-  void (*radiate)(const Integrand&, const GaussPoints&, const Band&, int triangles,
-                  BandValues* sums) = nullptr;
+  /// Sets `rows` to the first `bands` bands of the inverse of a matrix, or returns false. Band `b` of either
+  /// is `size` entries from `b * size` on. `size` is a multiple of the bands' height.
+  bool (*invert)(const BandValues* matrix, int size, int bands, bool complex, BandValues* rows) = nullptr;
 };
-
-/// The most that `invert` takes.
-inline constexpr int most_local_rows = 64;
 
 }  // namespace farfield::bem

@@ -33,8 +33,19 @@ LayerMatrix::LayerMatrix(const Machine& machine, Layers layers, const Allowance&
     diagonal.add(row, layers.diagonal[row]);
     diagonal.end_row();
   }
-  diagonal_ = machine.upload(diagonal.matrix());
+  local_ = machine.upload(diagonal.matrix());
 }
+
+LayerMatrix::LayerMatrix(const Machine& machine, std::vector<Pass> passes, double gain, const Sparse& local,
+                         bool complex, std::vector<Phase> seconds)
+    : machine_(&machine),
+      rows_(local.rows),
+      columns_(local.columns),
+      complex_(complex),
+      gain_(gain),
+      passes_(std::move(passes)),
+      local_(machine.upload(local)),
+      seconds_(std::move(seconds)) {}
 
 void LayerMatrix::add_passes(Layers& layers, Layers::Kinds kinds, const Allowance& allowance, Use use) {
   const Machine& machine = *machine_;
@@ -73,9 +84,13 @@ void LayerMatrix::add_passes(Layers& layers, Layers::Kinds kinds, const Allowanc
 }
 
 void LayerMatrix::apply(const double* x, double* y, Batch batch) {
+  machine_->algebra->clear(y, batch.doubles(rows_));
+  add(x, y, batch);
+}
+
+void LayerMatrix::add(const double* x, double* y, Batch batch) {
   Algebra& algebra = *machine_->algebra;
-  algebra.clear(y, batch.doubles(rows_));
-  algebra.multiply(diagonal_, x, y, batch, 1, true);
+  algebra.multiply(local_, x, y, batch, 1, true);
   for (Pass& pass : passes_) pass.add(*machine_, x, y, batch, gain_, arrays_, seconds_);
   algebra.wait();
   products_ += batch.sets;
@@ -95,20 +110,19 @@ LayerMatrix LayerMatrix::adjoint() const {
   other.columns_ = rows_;
   other.complex_ = complex_;
   other.gain_ = gain_;
-  other.diagonal_ = machine_->upload(adjoint_of(machine_->download(diagonal_)));
+  other.local_ = machine_->upload(adjoint_of(machine_->download(local_)));
   for (const Pass& pass : passes_) other.passes_.push_back(pass.adjoint(*machine_));
   return other;
 }
 
 Stats LayerMatrix::stats() const {
-  Stats stats{machine_->place.name(), 0, 0, diagonal_.bytes(), products_, seconds_};
+  Stats stats{machine_->place.name(), 0, 0, local_.bytes(), products_, seconds_};
   for (const Pass& pass : passes_) {
     stats.sources += pass.plan.source_count();
     stats.corrections += pass.corrections.column_of.size * pass.corrections.height;
     stats.bytes += pass.bytes();
   }
-  for (int kind = 0; kind < 2; ++kind)
-    stats.bytes += arrays_.strengths[kind].bytes() + arrays_.field[kind].bytes();
+  stats.bytes += arrays_.bytes();
   return stats;
 }
 
@@ -122,7 +136,7 @@ void assemble_dense(const Machine& machine, const Layers& layers, double toleran
     machine.loops.integrate(integrand, layers.band_of(some), columns, entries.data(), nullptr);
     for (std::size_t lane = 0; lane < some.size(); ++lane) {
       for (const int column : columns) {
-        double* entry = view.matrix + (some[lane] * view.row_step + column * view.column_step) * view.parts;
+        double* entry = view.entry(some[lane], column);
         entry[0] = entries[column].parts[0][lane];
         if (view.parts == 2) entry[1] = (view.conjugate ? -1 : 1) * entries[column].parts[1][lane];
       }

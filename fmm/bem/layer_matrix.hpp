@@ -13,12 +13,20 @@ class LayerMatrix {
   /// The machine must outlive it.
   LayerMatrix(const Machine& machine, Layers layers, const Allowance& allowance, Use use = {});
 
+  /// `gain` times the passes, plus `local`, which is on the host and has the matrix's size.
+  LayerMatrix(const Machine& machine, std::vector<Pass> passes, double gain, const Sparse& local,
+              bool complex, std::vector<Phase> seconds);
+
   /// `y = A x`, on the device. The vectors are complex if the matrix is.
   void apply(const double* x, double* y, Batch batch);
-  /// The same from the host to the host, for one vector or several.
+  /// Likewise `y += A x`.
+  void add(const double* x, double* y, Batch batch);
+  /// `A x` from the host to the host, for one vector or several.
   [[nodiscard]] std::vector<Complex> apply(std::span<const Complex> x);
 
   [[nodiscard]] LayerMatrix adjoint() const;
+  [[nodiscard]] int rows() const { return rows_; }
+  [[nodiscard]] int columns() const { return columns_; }
   [[nodiscard]] bool is_complex() const { return complex_; }
   [[nodiscard]] Stats stats() const;
 
@@ -33,7 +41,7 @@ class LayerMatrix {
   bool complex_ = false;
   double gain_ = 1;
   std::vector<Pass> passes_;
-  Sparse diagonal_;
+  Sparse local_;
   SumArrays arrays_;
   int products_ = 0;
   std::vector<Phase> seconds_;
@@ -43,16 +51,20 @@ class LayerMatrix {
 /// it is computed. Its error then shrinks with the density's variation.
 bool annihilates_constants(const Layers& layers, Layers::Kinds kinds);
 
-/// Every entry, integrated exactly. Entry `(i, j)` goes to `matrix[(i * row_step + j * column_step) *
-/// parts]`.
+/// Where a dense matrix goes.
 struct DenseView {
   double* matrix;
   std::size_t row_step;
   std::size_t column_step;
   int parts;
   bool conjugate;
+
+  [[nodiscard]] double* entry(int row, int column) const {
+    return matrix + (row * row_step + column * column_step) * parts;
+  }
 };
 
+/// Every entry, integrated exactly.
 void assemble_dense(const Machine& machine, const Layers& layers, double tolerance, const DenseView& view);
 
 }  // namespace farfield::bem

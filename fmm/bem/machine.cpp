@@ -27,13 +27,13 @@ DeviceSettings settings_for(const Place& place, const Options& options) {
 Place checked_place(const Kernel& kernel, const Options& options, std::size_t rows, std::size_t columns) {
   if (std::isnan(options.tolerance) || options.tolerance < 1e-8 || options.tolerance > 1e-1)
     refuse("tolerance is {}; for boundary elements it must be from 1e-8 to 1e-1", options.tolerance);
-  if (options.scheme != "auto" && options.scheme != "collocation")
-    refuse(R"(unknown scheme "{}"; use "collocation" or "auto")", options.scheme);
+  if (options.scheme != "auto" && options.scheme != "collocation" && options.scheme != "galerkin")
+    refuse(R"(unknown scheme "{}"; use "collocation", "galerkin" or "auto")", options.scheme);
   if (const int points = options.quadrature; points != 0 && points != 1 && points != 3 && points != 7)
     refuse("quadrature is {}; it must be 1, 3 or 7 points, or 0 for the cheapest", points);
   if (options.max_iterations < 1) refuse("max_iterations is {}; it must be positive", options.max_iterations);
   if (std::holds_alternative<Gravity>(kernel))
-    refuse("boundary elements take the kernels Laplace, Helmholtz and Yukawa, and not Gravity");
+    refuse("boundary elements do not take the kernel Gravity; use Laplace");
   checked_job(kernel, {.threads = options.threads});
   if (rows > max_points / 2) refuse("there are {} points or rows; the limit is {}", rows, max_points / 2);
   const Size size = checked_size(columns, rows);
@@ -55,6 +55,8 @@ Machine::Machine(const Place& its_place, const Options& its_options)
       options(its_options),
       workers(settings_for(place, options)),
       loops(back_end_at(place.gpu < 0 ? place : fastest_cpu_place()).loops),
+      form_loops(back_end_at(place.gpu < 0 ? place : fastest_cpu_place()).form_loops),
+      sum_dense_rows(back_end_at(place).sum_dense_rows),
       algebra(back_end_at(place).make_algebra(settings_for(place, options))) {}
 
 Sparse Machine::moved(Sparse matrix, bool to_device) const {

@@ -65,6 +65,8 @@ class Machine {
   const Options options;
   mutable host::Workers workers;
   const HostLoops loops;
+  const FormLoops form_loops;
+  const decltype(BackEnd::sum_dense_rows) sum_dense_rows;
   const std::unique_ptr<Algebra> algebra;
 
  private:

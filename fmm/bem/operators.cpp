@@ -1,30 +1,11 @@
-// The public operators: which layers each is, and the caller's vectors.
-#include <mutex>
+// The public operators: which layers or forms each is.
+#include <fmt/ranges.h>
 
 #include "fmm/arguments.hpp"
-#include "fmm/bem/layer_matrix.hpp"
-#include "fmm/gpus.hpp"
+#include "fmm/bem/forms/field_form.hpp"
+#include "fmm/bem/operator_state.hpp"
 
 namespace farfield::bem {
-
-struct Operator::State {
-  State(const Kernel& kernel, const Mesh& mesh, std::size_t rows, const Options& options)
-      : machine(checked_place(kernel, options, rows, mesh.size()), options),
-        layers{std::make_shared<Surface>(machine, kernel, mesh), {}, {}},
-        complex(farfield::is_complex(kernel)) {}
-
-  LayerMatrix& matrix(bool adjoint) {
-    if (adjoint && !matrices[1]) matrices[1] = std::make_unique<LayerMatrix>(matrices[0]->adjoint());
-    return *matrices[adjoint ? 1 : 0];
-  }
-
-  Machine machine;
-  Layers layers;
-  bool complex;
-  std::unique_ptr<LayerMatrix> matrices[2];
-  std::mutex turn;
-};
-
 namespace {
 
 /// How far the surface is from flat, up to 1. A double layer's norm is about half of that.
@@ -43,21 +24,102 @@ double bend_of(const Surface& surface) {
                                                                      : std::max(height / extent / 4, 1e-4);
 }
 
+/// The name of a space, which is one of those `taken`. "auto" is the first.
+std::string space_among(const char* role, const std::string& name, const std::vector<std::string>& taken,
+                        const char* taker) {
+  if (name == "auto") return taken[0];
+  if (std::ranges::find(taken, name) != taken.end()) return name;
+  refuse(R"({} is "{}", but {} takes "{}")", role, name, taker, fmt::join(taken, R"(" or ")"));
+}
+
+std::string space_for(const Kernel& kernel, const char* role, const std::string& name) {
+  if (std::holds_alternative<Maxwell>(kernel)) return space_among(role, name, {"rwg"}, "the kernel Maxwell");
+  return space_among(role, name, {"p0", "p1"}, "this kernel");
+}
+
+Space space_named(const std::string& name, const Surface& surface, int components) {
+  if (name == "p0") return constant_space(surface.size(), components);
+  if (name == "p1") return linear_space(surface.mesh, components);
+  return rwg_space(surface);
+}
+
+Operator from_layers(const std::shared_ptr<Operator::State>& state, const Layers& layers,
+                     const Allowance& allowance, Use use) {
+  state->matrices[0] = std::make_unique<LayerMatrix>(state->machine, layers, allowance, use);
+  state->assemble = [&machine = state->machine, layers](const DenseView& view) {
+    assemble_dense(machine, layers, 0.01 * machine.options.tolerance, view);
+  };
+  return Operator(state);
+}
+
+Operator from_form(const std::shared_ptr<Operator::State>& state, const Form& form, const Demand& demand,
+                   Use use, double gain) {
+  if (gain != 0 && !std::isnormal(gain))
+    throw std::range_error("the operator's entries are beyond double precision; change the units");
+  state->matrices[0] = std::make_unique<LayerMatrix>(matrix_of(state->machine, form, demand, use, gain));
+  state->assemble = [&machine = state->machine, form, gain](const DenseView& view) {
+    assemble_dense(machine, form, 0.03 * machine.options.tolerance, gain, view);
+  };
+  return Operator(state);
+}
+
+/// The names of the test and trial spaces, and whether the scheme is Galerkin's.
+std::tuple<std::string, std::string, bool> scheme_of(const Kernel& kernel, const Options& options, bool slope,
+                                                     bool dipole) {
+  const bool maxwell = std::holds_alternative<Maxwell>(kernel);
+  if (maxwell && options.scheme == "collocation") refuse(R"(the kernel Maxwell needs the scheme "galerkin")");
+  if (maxwell && slope) refuse("the kernel Maxwell has a single and a double layer, and no other");
+  if (!maxwell && options.scheme != "galerkin") {
+    const char* taker = R"(collocation, unlike the scheme "galerkin", only)";
+    return {space_among("test", options.test, {"p0"}, taker),
+            space_among("trial", options.trial, {"p0"}, taker), false};
+  }
+  if (!slope || !dipole)
+    return {space_for(kernel, "test", options.test), space_for(kernel, "trial", options.trial), true};
+  if (is_elastic(kernel))
+    refuse(R"(the hypersingular operator of Stokes and Kelvin needs the scheme "collocation")");
+  const char* taker = "Galerkin's hypersingular operator";
+  return {space_among("test", options.test, {"p1"}, taker),
+          space_among("trial", options.trial, {"p1"}, taker), true};
+}
+
 Operator boundary_operator(const Kernel& kernel, const Mesh& mesh, const Options& options, bool slope,
                            bool dipole) {
   return guarded([&] {
     const auto state = std::make_shared<Operator::State>(kernel, mesh, mesh.size(), options);
-    Layers& layers = state->layers;
-    const Surface& surface = *layers.surface;
-    const double bend = slope != dipole ? bend_of(surface) : 1;
-    const double weight = bend == 0 ? 0 : slope && dipole ? -1 : 1;
-    layers.rows = slope ? surface.centroid_rows(0, weight / surface.unit) : surface.centroid_rows(weight, 0);
-    layers.columns.assign(surface.size(), dipole ? Column{0, 1} : Column{surface.unit, 0});
+    const auto [test, trial, galerkin] = scheme_of(kernel, options, slope, dipole);
+    const Surface& surface = *state->surface;
+    const int components = components_of(kernel);
+    // Within a plane, only a compressible solid has a double layer.
+    const Form layer = Form(state->surface, kernel).layer(slope, dipole);
+    const double bend = slope != dipole ? std::max(bend_of(surface), layer.integrals.softness / 4) : 1;
+    const double weight = bend == 0 ? 0 : slope && dipole && !galerkin ? -1 : 1;
+    const double sum_tolerance = options.tolerance * (slope != dipole ? bend / 2 : 1);
+    if (galerkin || components > 1) {
+      const Form form =
+          (galerkin ? layer : layer.at_centroids())
+              .between(space_named(test, surface, components).weighted([&](const Share& /*share*/) {
+                return weight;
+              }),
+                       space_named(trial, surface, components));
+      const int derivatives = int{slope} + int{dipole};
+      // Maxwell's norm, like the hypersingular layer's, is that of the finest currents.
+      const double width =
+          derivatives == 0 && form.integrals.family != Family::maxwell ? surface.single_norm : 0;
+      return from_form(state, form,
+                       {options.tolerance, std::min(sum_tolerance, options.tolerance / 2), width}, {},
+                       std::pow(surface.unit, (galerkin ? 3 : 1) - derivatives) *
+                           std::pow(modulus_of(kernel), derivatives - 1));
+    }
     Allowance allowance = Allowance::of(options.tolerance);
     allowance.tilted *= bend;
-    allowance.sum *= slope != dipole ? bend / 2 : 1;
-    state->matrices[0] = std::make_unique<LayerMatrix>(state->machine, layers, allowance);
-    return Operator(state);
+    allowance.sum = sum_tolerance;
+    return from_layers(
+        state,
+        {state->surface,
+         slope ? surface.centroid_rows(0, weight / surface.unit) : surface.centroid_rows(weight, 0),
+         std::vector(surface.size(), dipole ? Column{0, 1} : Column{surface.unit, 0})},
+        allowance, {});
   });
 }
 
@@ -65,128 +127,76 @@ Operator potential_operator(const Kernel& kernel, const Mesh& mesh, std::span<co
                             Quantity quantity, const Options& options, bool dipole) {
   check_points("points", points);
   return guarded([&] {
-    const auto state = std::make_shared<Operator::State>(
-        kernel, mesh, points.size() * (quantity == Quantity::gradient ? 3 : 1), options);
-    Layers& layers = state->layers;
-    layers.rows = layers.surface->point_rows(points, quantity);
-    layers.columns.assign(mesh.size(), dipole ? Column{0, 1} : Column{layers.surface->unit, 0});
-    state->matrices[0] = std::make_unique<LayerMatrix>(
-        state->machine, layers, Allowance::at_points(options.tolerance), Use{.products = 1});
-    return Operator(state);
+    const auto state =
+        std::make_shared<Operator::State>(kernel, mesh, points.size() * width_of(kernel, quantity), options);
+    const Surface& surface = *state->surface;
+    const std::string trial = space_for(kernel, "trial", options.trial);
+    if (trial == "p0" && components_of(kernel) == 1) {
+      return from_layers(state,
+                         {state->surface, surface.point_rows(points, quantity),
+                          std::vector(mesh.size(), dipole ? Column{0, 1} : Column{surface.unit, 0})},
+                         Allowance::at_points(options.tolerance), {.products = 1});
+    }
+    if (quantity == Quantity::magnetic)
+      refuse("a potential has no magnetic field; the double layer is the single layer's curl");
+    state->has_adjoint = quantity != Quantity::gradient || components_of(kernel) == 1;
+    const Form layer = Form(state->surface, kernel)
+                           .layer(false, dipole)
+                           .between({}, space_named(trial, surface, components_of(kernel)));
+    return from_form(state, field_form(layer, points, quantity), Demand::at_points(options.tolerance),
+                     {.products = 1},
+                     (dipole ? 1 : surface.unit / modulus_of(kernel)) * unit_of(surface, kernel, quantity));
   });
 }
 
-void check_output(const char* name, Numbers output, std::size_t size, bool complex) {
-  if (output.size != size) refuse("{} has {} numbers; it needs {}", name, output.size, size);
-  if (output.single) refuse("{} is in single precision; it must be in double", name);
-  if (complex && !output.complex) refuse("{} is real, but the result is complex", name);
-}
-
-void check_reach(const Machine& machine, const char* name, Numbers array) {
-  if (array.size > 0 && array.data == nullptr) refuse("{} is a null pointer", name);
-  if (const int gpu = machine.place.gpu < 0 ? gpu_of(array.data) : -1; gpu >= 0)
-    refuse(
-        R"({0} is in the memory of cuda:{1}, but the operator is on the CPU; set the device to "cuda:{1}")",
-        name, gpu);
-}
-
-/// A copy on the device, in double precision and with so many parts.
-Array<double> taken_in(const Machine& machine, Numbers x, int parts) {
-  const Array<double> vector = machine.allocate<double>(x.size * parts);
-  const int given_parts = x.complex ? 2 : 1;
-  if (!x.single && given_parts == parts) {
-    machine.algebra->copy(vector.data(), x.data, x.bytes());
-    return vector;
-  }
-  const Array<std::byte> given = machine.allocate<std::byte>(x.bytes());
-  machine.algebra->clear(vector.data(), vector.size);
-  machine.algebra->copy(given.data(), x.data, x.bytes());
-  convert({given.data(), x.single ? Element::float32 : Element::float64, {x.size * given_parts, 1}, {1, 1}},
-          vector.data(), parts / given_parts, machine.place.gpu);
-  return vector;
-}
-
-void check_finite(const Machine& machine, const Array<double>& x, std::size_t first, int length, int parts) {
-  if (std::isfinite(
-          machine.algebra->orthogonalise(x.data(), {}, static_cast<int>(x.size / parts), parts)[0].real()))
-    return;
-  const std::vector<Complex> values = machine.download(x.data(), x.size / parts, parts);
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    if (std::isfinite(values[index].real()) && std::isfinite(values[index].imag())) continue;
-    const std::size_t vector = first + index / length;
-    refuse("x[{}]{} is {}", index % length, vector > 0 ? fmt::format(" of vector {}", vector) : "",
-           std::isinf(std::abs(values[index])) ? "infinite" : "NaN");
-  }
+std::vector<Complex> layer_far_field(const Kernel& kernel, const Mesh& mesh, std::span<const Complex> density,
+                                     std::span<const Point> directions, const Options& options, bool dipole) {
+  return guarded([&] {
+    const Operator::State state(kernel, mesh, directions.size(), options);
+    const Surface& surface = *state.surface;
+    const Form form = Form(state.surface, kernel)
+                          .layer(false, dipole)
+                          .between({}, space_named(space_for(kernel, "trial", options.trial), surface,
+                                                   components_of(kernel)));
+    if (std::ssize(density) != form.trial.size)
+      refuse("density has {} numbers, but its space has {} functions", density.size(), form.trial.size);
+    for (const Complex& value : density) {
+      if (!std::isfinite(value.real()) || !std::isfinite(value.imag()))
+        refuse("density[{}] is not finite", &value - density.data());
+    }
+    std::vector<Complex> field = far_field_of(state.machine, form, density, directions);
+    for (Complex& value : field) value = value * surface.unit * (dipole ? 1 : surface.unit);
+    return field;
+  });
 }
 
 }  // namespace
 
-Operator::Operator(std::shared_ptr<State> state, bool adjoint)
-    : state_(std::move(state)), adjoint_(adjoint) {}
-
-std::size_t Operator::rows() const {
-  return adjoint_ ? state_->layers.columns.size() : state_->layers.rows.size();
-}
-std::size_t Operator::columns() const { return adjoint().rows(); }
-bool Operator::is_complex() const { return state_->complex; }
-Operator Operator::adjoint() const { return Operator(state_, !adjoint_); }
-
-std::size_t Operator::vectors_in(Numbers x) const {
-  const std::size_t vectors = columns() > 0 ? x.size / columns() : 1;
-  if (x.size != vectors * columns())
-    refuse("x has {} numbers, but the operator has {} columns", x.size, columns());
-  return vectors;
-}
-
-void Operator::apply_into(Numbers x, Numbers y) const {
-  const std::size_t vectors = vectors_in(x);
-  const Machine& machine = state_->machine;
-  check_output("y", y, vectors * rows(), is_complex() || x.complex);
-  check_reach(machine, "x", x);
-  check_reach(machine, "y", y);
-  const std::lock_guard lock(state_->turn);
-  guarded([&] {
-    const int parts = y.complex ? 2 : 1;
-    const std::size_t together =
-        std::clamp<std::size_t>((std::size_t{1} << 26) / (rows() + columns()), 1, Layout::most_sets);
-    for (std::size_t first = 0; first < vectors; first += together) {
-      const Batch batch{parts, static_cast<int>(std::min(together, vectors - first))};
-      Numbers some = x;
-      some.size = first * columns();
-      some.data = static_cast<const std::byte*>(x.data) + some.bytes();
-      some.size = batch.sets * columns();
-      const Array<double> given = taken_in(machine, some, parts);
-      check_finite(machine, given, first, static_cast<int>(columns()), parts);
-      const Array<double> product = machine.allocate<double>(batch.doubles(rows()));
-      state_->matrix(adjoint_).apply(given.data(), product.data(), batch);
-      machine.algebra->copy(static_cast<double*>(const_cast<void*>(y.data)) + first * rows() * parts,
-                            product.data(), product.bytes());
-    }
+Operator mass_matrix(const Mesh& mesh, const Options& options) {
+  return guarded([&] {
+    const auto state = std::make_shared<Operator::State>(Laplace{}, mesh, mesh.size(), options);
+    const Surface& surface = *state->surface;
+    const std::string trial = space_among("trial", options.trial, {"p0", "p1", "rwg"}, "a mass matrix");
+    const std::string test = space_among(
+        "test", options.test,
+        trial == "rwg" ? std::vector<std::string>{"rwg", "n x rwg"} : std::vector<std::string>{"p0", "p1"},
+        "a mass matrix with that trial space");
+    const Space rows = space_named(test, surface, 1).weighted([&](const Share& /*share*/) {
+      return surface.unit * surface.unit;
+    });
+    const Space columns = space_named(trial, surface, 1);
+    SparseEntries entries;
+    add_mass(surface, rows, columns, entries, test == "n x rwg");
+    const Sparse mass = entries.matrix(rows.size, columns.size);
+    state->matrices[0] = std::make_unique<LayerMatrix>(state->machine, std::vector<Pass>{}, 1, mass, false,
+                                                       std::vector<Phase>{});
+    state->assemble = [mass](const DenseView& view) {
+      std::fill_n(view.matrix, std::size_t{1} * mass.rows * mass.columns * view.parts, 0);
+      visit_entries(mass,
+                    [&](int row, int column, Complex value) { *view.entry(row, column) = value.real(); });
+    };
+    return Operator(state);
   });
-}
-
-std::size_t Operator::dense_size() const {
-  check_room(fastest_cpu_place(),
-             (is_complex() ? 16 : 8) * static_cast<double>(rows()) * static_cast<double>(columns()),
-             "the dense matrix");
-  return rows() * columns();
-}
-
-void Operator::dense_into(Numbers matrix) const {
-  check_output("matrix", matrix, dense_size(), is_complex());
-  if (gpu_of(matrix.data) >= 0)
-    refuse("matrix is in a GPU's memory; a dense matrix is assembled on the host");
-  const std::lock_guard lock(state_->turn);
-  guarded([&] {
-    assemble_dense(state_->machine, state_->layers, 0.01 * state_->machine.options.tolerance,
-                   {static_cast<double*>(const_cast<void*>(matrix.data)), adjoint_ ? 1 : columns(),
-                    adjoint_ ? columns() : 1, matrix.complex ? 2 : 1, adjoint_});
-  });
-}
-
-Stats Operator::stats() const {
-  const std::lock_guard lock(state_->turn);
-  return state_->matrices[adjoint_ && state_->matrices[1] ? 1 : 0]->stats();
 }
 
 Operator single_layer(const Kernel& kernel, const Mesh& mesh, const Options& options) {
@@ -213,6 +223,18 @@ Operator single_layer_potential(const Kernel& kernel, const Mesh& mesh, std::spa
 Operator double_layer_potential(const Kernel& kernel, const Mesh& mesh, std::span<const Point> points,
                                 Quantity quantity, const Options& options) {
   return potential_operator(kernel, mesh, points, quantity, options, true);
+}
+
+std::vector<Complex> single_layer_far_field(const Kernel& kernel, const Mesh& mesh,
+                                            std::span<const Complex> density,
+                                            std::span<const Point> directions, const Options& options) {
+  return layer_far_field(kernel, mesh, density, directions, options, false);
+}
+
+std::vector<Complex> double_layer_far_field(const Kernel& kernel, const Mesh& mesh,
+                                            std::span<const Complex> density,
+                                            std::span<const Point> directions, const Options& options) {
+  return layer_far_field(kernel, mesh, density, directions, options, true);
 }
 
 }  // namespace farfield::bem

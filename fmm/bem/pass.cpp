@@ -39,10 +39,10 @@ Sparse gathering(const Layers& layers, const std::vector<int>& some, int kind) {
   return rows.matrix();
 }
 
-Plan plan_between(const Kernel& kernel, const farfield::Options& options, const Sources& sources,
-                  const std::vector<Point>& targets) {
+Plan plan_between(const Kernel& kernel, const farfield::Options& options, SumPoints points) {
   Plan plan(kernel, options);
-  plan.set_points(sources.points, targets == sources.points ? std::nullopt : std::optional<Numbers>(targets));
+  plan.set_points(points.sources,
+                  points.targets == points.sources ? std::nullopt : std::optional<Numbers>(points.targets));
   return plan;
 }
 
@@ -96,7 +96,8 @@ void add_static_slopes(const Machine& machine, const PassJob& job, const Sources
       dipoles[source] = sources.weights[source] * surface.panels[triangle].normal;
   }
   const std::vector<double> gradient =
-      plan_between(Laplace{}, machine.plan_options(job.sum_tolerance, true, job.use), sources, targets)
+      plan_between(Laplace{}, machine.plan_options(job.sum_tolerance, true, job.use),
+                   {sources.points, targets})
           .evaluate_as<double>({{}, dipoles})
           .gradient;
   for (std::size_t target = 0; target < targets.size(); ++target) {
@@ -117,6 +118,32 @@ Numbers sum_array(const Machine& machine, Array<double>& array, std::size_t leng
 
 }  // namespace
 
+Kernel scalar_kernel(Complex wavenumber) {
+  return wavenumber.real() != 0 ? Kernel{Helmholtz{wavenumber}} : Yukawa{wavenumber.imag()};
+}
+
+Plan plan_beside(const Machine& machine, const Kernel& kernel, const farfield::Options& options,
+                 SumPoints points, const std::function<void()>& meanwhile) {
+  // Only the calling thread may ask whether to stop.
+  const std::thread::id caller = std::this_thread::get_id();
+  const auto building = std::make_shared<std::atomic<bool>>(machine.place.gpu >= 0);
+  std::future<Plan> plan = std::async(*building ? std::launch::async : std::launch::deferred, [&] {
+    farfield::Options own = options;
+    if (own.stop_requested && std::this_thread::get_id() != caller)
+      own.stop_requested = [building, asked = options.stop_requested] { return !*building && asked(); };
+    Plan made = plan_between(kernel, own, points);
+    *building = false;
+    return made;
+  });
+  if (machine.place.gpu < 0) {
+    Plan made = plan.get();
+    meanwhile();
+    return made;
+  }
+  meanwhile();
+  return plan.get();
+}
+
 Pass make_pass(const Machine& machine, const PassJob& job, std::vector<Phase>& seconds) {
   Stopwatch watch;
   const Layers& layers = job.layers;
@@ -130,27 +157,14 @@ Pass make_pass(const Machine& machine, const PassJob& job, std::vector<Phase>& s
   std::vector<Point> targets;
   targets.reserve(job.rows.rows.size());
   for (const int row : job.rows.rows) targets.push_back(layers.rows[row].point);
-  const Complex k = layers.surface->wavenumber;
-  const Kernel kernel = k.real() != 0 ? Kernel{Helmholtz{k}} : Yukawa{k.imag()};
-  const farfield::Options options = machine.plan_options(job.sum_tolerance, job.kinds.slopes, job.use);
-
-  // A GPU builds its tree while the host integrates. Only the calling thread may ask whether to stop.
-  const std::thread::id caller = std::this_thread::get_id();
-  const auto building = std::make_shared<std::atomic<bool>>(machine.place.gpu >= 0);
-  std::future<Plan> plan = std::async(*building ? std::launch::async : std::launch::deferred, [&] {
-    farfield::Options own = options;
-    if (own.stop_requested && std::this_thread::get_id() != caller)
-      own.stop_requested = [building, asked = options.stop_requested] { return !*building && asked(); };
-    Plan made = plan_between(kernel, own, sources, targets);
-    *building = false;
-    return made;
-  });
-  if (machine.place.gpu < 0) plan.wait();  // It may refuse.
-  watch.book(seconds, "tree");
-  const Sparse corrections = near_corrections(machine, job, sources, seconds);
-
-  watch = {};
-  Pass pass{plan.get()};
+  Sparse corrections;
+  Pass pass{plan_beside(machine, scalar_kernel(layers.surface->wavenumber),
+                        machine.plan_options(job.sum_tolerance, job.kinds.slopes, job.use),
+                        {sources.points, targets}, [&] {
+                          watch.book(seconds, "tree");
+                          corrections = near_corrections(machine, job, sources, seconds);
+                          watch = {};
+                        })};
   pass.corrections = corrections;
   if (job.kinds.charges) pass.to_strengths[0] = machine.upload(spreading(layers, sources, 0));
   if (job.kinds.dipoles) pass.to_strengths[1] = machine.upload(spreading(layers, sources, 1));
@@ -166,20 +180,30 @@ void Pass::add(const Machine& machine, const double* x, double* y, Batch batch, 
                SumArrays& arrays, std::vector<Phase>& seconds) {
   Stopwatch watch;
   Algebra& algebra = *machine.algebra;
-  Numbers strengths[2];
-  FieldNumbers field;
+  const bool solid = is_elastic(plan.kernel());
+  const std::size_t results = plan.target_count() * sets * (solid ? 3 : 1);
+  FieldNumbers field{sum_array(machine, arrays.field[0], results, batch)};
+  if (plan.options().gradient) field[1] = sum_array(machine, arrays.field[1], 3 * results, batch);
+  if (plan.options().gradient && solid) field[2] = sum_array(machine, arrays.field[2], results / 3, batch);
+  Strengths strengths({}, {}, std::size_t{1} * batch.sets * sets);
   for (int kind = 0; kind < 2; ++kind) {
-    const std::size_t width = kind == 0 ? 1 : 3;
-    if (kind == 0 || plan.options().gradient)
-      field[kind] = sum_array(machine, arrays.field[kind], width * plan.target_count(), batch);
     if (to_strengths[kind].empty()) continue;
-    strengths[kind] = sum_array(machine, arrays.strengths[kind], width * plan.source_count(), batch);
+    (kind == 0 ? strengths.charges
+     : solid   ? strengths.stresslets
+               : strengths.dipoles) =
+        sum_array(machine, arrays.strengths[kind], to_strengths[kind].rows, batch);
     algebra.multiply(to_strengths[kind], x, arrays.strengths[kind].data(), batch, 1, false);
   }
+  strengths.normals = std::span(tractions.normals[0].data(), tractions.normals[0].size);
   algebra.wait();
-  plan.evaluate_into({strengths[0], strengths[1], static_cast<std::size_t>(batch.sets)}, field);
-  for (int kind = 0; kind < 2; ++kind)
-    algebra.multiply(from_field[kind], arrays.field[kind].data(), y, batch, gain, true);
+  plan.evaluate_into(strengths, field);
+  for (int kind = 0; kind < 2 && field[2].size > 0; ++kind) {
+    sum_array(machine, arrays.slopes, results, batch);
+    algebra.multiply(tractions.from_field[kind], arrays.field[1 + kind].data(), arrays.slopes.data(), batch,
+                     1, kind > 0);
+  }
+  algebra.multiply(from_field[0], arrays.field[0].data(), y, batch, gain, true);
+  algebra.multiply(from_field[1], (solid ? arrays.slopes : arrays.field[1]).data(), y, batch, gain, true);
   watch.book(seconds, "sum");
   algebra.multiply(corrections, x, y, batch, gain, true);
   algebra.wait();
@@ -190,15 +214,45 @@ Pass Pass::adjoint(const Machine& machine) const {
   const auto transposed = [&](const Sparse& matrix) {
     return machine.upload(adjoint_of(machine.download(matrix)));
   };
-  return {plan.adjoint(!to_strengths[1].empty()),
-          {transposed(from_field[0]), transposed(from_field[1])},
-          {transposed(to_strengths[0]), transposed(to_strengths[1])},
-          transposed(corrections)};
+  Pass other{plan.adjoint(!to_strengths[1].empty()),
+             {transposed(from_field[0]), transposed(from_field[1])},
+             {transposed(to_strengths[0]), transposed(to_strengths[1])},
+             transposed(corrections),
+             sets,
+             {{tractions.normals[1], tractions.normals[0]}}};
+  other.tractions.find_slopes(machine, true);
+  return other;
 }
 
 std::size_t Pass::bytes() const {
-  return plan.stats().bytes + to_strengths[0].bytes() + to_strengths[1].bytes() + from_field[0].bytes() +
-         from_field[1].bytes() + corrections.bytes();
+  std::size_t bytes = plan.stats().bytes + corrections.bytes();
+  for (int kind = 0; kind < 2; ++kind) {
+    bytes += to_strengths[kind].bytes() + from_field[kind].bytes() + tractions.normals[kind].bytes() +
+             tractions.from_field[kind].bytes();
+  }
+  return bytes;
+}
+
+std::size_t SumArrays::bytes() const {
+  return strengths[0].bytes() + strengths[1].bytes() + field[0].bytes() + field[1].bytes() +
+         field[2].bytes() + slopes.bytes();
+}
+
+void Tractions::find_slopes(const Machine& machine, bool traction) {
+  const auto size = static_cast<int>(normals[1].size);
+  if (size == 0) return;
+  const std::vector<Complex> normal = machine.download(normals[1].data(), size, 1);
+  SparseRows maps[] = {{size, 3 * size}, {size, size / 3}};
+  for (int row = 0; row < size; ++row) {
+    const int first = row / 3 * 3;
+    for (int axis = 0; axis < 3; ++axis) {
+      maps[0].add(3 * row + axis, normal[first + axis]);
+      if (traction) maps[0].add(3 * (first + axis) + row % 3, normal[first + axis]);
+    }
+    maps[1].add(row / 3, traction ? -normal[row] : 0);
+    for (SparseRows& map : maps) map.end_row();
+  }
+  for (int kind = 0; kind < 2; ++kind) from_field[kind] = machine.upload(maps[kind].matrix());
 }
 
 }  // namespace farfield::bem

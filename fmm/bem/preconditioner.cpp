@@ -54,10 +54,10 @@ void invert_band(const Machine& machine, const Layers& layers, const Integrand& 
   for (int row = count; row < size; ++row) {
     for (int column = 0; column < size; ++column) add(row, column, row == column ? 1 : 0, 0);
   }
-  BandValues inverse[most_local_rows];
-  if (!machine.loops.invert(matrix.data(), size, complex, inverse))
+  std::vector<BandValues> inverse(size);
+  if (!machine.loops.invert(matrix.data(), size, 1, complex, inverse.data()))
     throw std::runtime_error("the equations are singular: look for triangles that lie on top of each other");
-  std::copy_n(inverse, count, rows);
+  std::copy_n(inverse.begin(), count, rows);
 }
 
 }  // namespace

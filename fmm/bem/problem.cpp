@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "fmm/arguments.hpp"
+#include "fmm/bem/background.hpp"
 
 namespace farfield::bem {
 namespace {
@@ -18,38 +19,35 @@ void check_resolution(const Mesh& mesh, Complex k) {
       report.median_edge, wavelength, meshing::magnitude(report.upper - report.lower));
 }
 
-void check_incident(const Incident& incident, const Kernel& kernel, double sign) {
-  if (const auto* source = std::get_if<PointSource>(&incident))
-    return check_points("the source's position", {&source->position, 1});
-  if (sign < 0) refuse("only a point source can be incident on an interior problem");
-  if (const auto* wave = std::get_if<PlaneWave>(&incident)) {
-    check_points("the plane wave's direction", {&wave->direction, 1});
-    if (meshing::magnitude(wave->direction) == 0) refuse("the plane wave's direction is 0");
-    if (!is_complex(kernel)) refuse("a plane wave needs the Helmholtz kernel");
-  } else {
-    check_points("the uniform field", {&std::get<UniformField>(incident).gradient, 1});
-    if (wavenumber_of(kernel) != 0.0) refuse("a uniform field needs the Laplace kernel");
-  }
-}
-
 }  // namespace
 
 Problem::Problem(const Kernel& its_kernel, const Mesh& its_mesh, const Conditions& conditions, Side side,
-                 std::span<const Incident> incidents)
+                 std::span<const Incident> incidents, const Options& options)
     : kernel(its_kernel),
       mesh(its_mesh),
       wavenumber(wavenumber_of(kernel)),
       sign(side == Side::exterior ? 1 : -1),
-      boundary(boundary_of(mesh, conditions, single_layer_norm(mesh, wavenumber))),
-      regions(mesh.pieces().size() + 1) {
+      components(is_elastic(kernel) ? 3 : 1),
+      galerkin(options.scheme == "galerkin" || components_of(kernel) > 1),
+      body_force(options.body_force),
+      boundary(boundary_of(mesh, conditions, single_layer_norm(mesh, wavenumber) / modulus_of(kernel),
+                           components, galerkin)),
+      regions(mesh.pieces().size() + 1),
+      resonance_(find_resonance()) {
+  check_scheme(options);
   check_resolution(mesh, wavenumber);
-  for (const Incident& incident : incidents) check_incident(incident, kernel, sign);
-  for (int triangle = 0; triangle < std::ssize(boundary.triangles); ++triangle) {
-    const Freedom& freedom = boundary.triangles[triangle];
+  for (const Incident& incident : incidents) check_incident(*this, incident);
+  if (body_force != Point{}) take_out_weight();
+  for (int place = 0; place < std::ssize(boundary.triangles); ++place) {
+    const Freedom& freedom = boundary.triangles[place];
+    const int triangle = place / components;
     Region& region = regions[region_of(triangle)];
-    ++region.triangles;
+    region.triangles += place % components == 0 ? 1 : 0;
     region.only_fluxes = region.only_fluxes && freedom.fixes_flux();
-    region.has_data = region.has_data || freedom.known_value != 0.0 || freedom.known_flux != 0.0;
+    region.has_data =
+        region.has_data || freedom.known_value != 0.0 || freedom.known_flux != 0.0 || body_force != Point{};
+    for (int corner = 0; corner < 3 && galerkin; ++corner)
+      region.has_data = region.has_data || boundary.corner_rises[3 * place + corner] != 0.0;
     if (is_closed_at(triangle)) continue;
     if (!freedom.fixes_value()) mesh.require_closed("a Neumann or Robin condition");
     // A sheet must lie in the domain.
@@ -57,7 +55,46 @@ Problem::Problem(const Kernel& its_kernel, const Mesh& its_mesh, const Condition
     if ((around >= 0 && !mesh.pieces()[around].cavity) != (sign < 0))
       mesh.require_closed(sign < 0 ? "an interior problem" : "a piece inside a body");
   }
-  if (wavenumber == 0.0) take_out_levels();
+  if (wavenumber == 0.0 && components == 1) take_out_levels();
+}
+
+void Problem::check_scheme(const Options& options) const {
+  if (options.scheme == "collocation" && galerkin)
+    refuse(R"(a solve with Stokes, Kelvin or Maxwell needs the scheme "galerkin")");
+  check_points("body_force", {&body_force, 1});
+  if (body_force != Point{} && (components == 1 || sign > 0))
+    refuse(R"(a body force needs the kernel Stokes or Kelvin, and the side "interior")");
+  const auto conducts = [](const Freedom& freedom) {
+    return freedom.fixes_value() && freedom.known_value == 0.0;
+  };
+  if (is_maxwell() && !std::ranges::all_of(boundary.triangles, conducts))
+    refuse("the kernel Maxwell takes only the condition Conductor");
+}
+
+void Problem::take_out_weight() {
+  for (int triangle = 0; triangle < std::ssize(mesh.triangles()); ++triangle) {
+    const Sample moved = weight_at(*this, mesh.centroids()[triangle], Quantity::potential);
+    const Sample traction = times_normal(weight_at(*this, mesh.centroids()[triangle], Quantity::stress),
+                                         mesh.normals()[triangle]);
+    for (int corner = 0; corner < 3; ++corner) {
+      const Sample there =
+          weight_at(*this, mesh.vertices()[mesh.triangles()[triangle][corner]], Quantity::potential);
+      for (int axis = 0; axis < 3; ++axis)
+        boundary.corner_rises[3 * (3 * triangle + axis) + corner] -= there[axis] - moved[axis];
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      boundary.triangles[3 * triangle + axis].known_value -= moved[axis];
+      boundary.triangles[3 * triangle + axis].known_flux -= traction[axis];
+    }
+  }
+}
+
+// The textbook's `1 / k` lets the hypersingular layer, which is the least accurate, outweigh the rest. A
+// small part of an edge is enough, but for a body with many resonances to keep apart.
+double Problem::coupling_length(const Surface& surface, int triangle) const {
+  const double edge = std::sqrt(4 / std::numbers::sqrt3 * surface.panels[triangle].area);
+  const double length = std::min(1 / std::abs(surface.wavenumber), std::max(0.25, resonance() / 4) * edge);
+  return std::copysign(coupling() * length, wavenumber.real());
 }
 
 int Problem::region_of(int triangle) const {
@@ -66,7 +103,7 @@ int Problem::region_of(int triangle) const {
   return own.closed && own.cavity == (sign > 0) ? piece : own.enclosing >= 0 ? own.enclosing : unbounded();
 }
 
-double Problem::resonance() const {
+double Problem::find_resonance() const {
   // Only a bounded region outside the domain resonates, and no sooner than a ball of its volume.
   double volume = 0;
   for (const Piece& piece : mesh.pieces())
@@ -105,27 +142,6 @@ void Problem::take_out_levels() {
     const Complex level = regions[region_of(triangle)].level;
     freedom.frees_value() ? freedom.known_flux += level* freedom.free_flux : freedom.known_value -= level;
   }
-}
-
-FieldAtPoint incident_at(const std::optional<Incident>& incident, Complex wavenumber, const Point& point,
-                         const Point& middle) {
-  const Complex ik = Complex(0, 1) * wavenumber;
-  const auto field = [](Complex value, Complex slope, const Point& along) {
-    return FieldAtPoint{value, {slope * along[0], slope * along[1], slope * along[2]}};
-  };
-  if (!incident) return {};
-  if (const auto* uniform = std::get_if<UniformField>(&*incident))
-    return field(dot(uniform->gradient, point - middle), 1, uniform->gradient);
-  if (const auto* wave = std::get_if<PlaneWave>(&*incident)) {
-    const Point direction = direction_of(wave->direction);
-    const Complex value = std::exp(ik * dot(direction, point));
-    return field(value, ik * value, direction);
-  }
-  const Point apart = point - std::get<PointSource>(*incident).position;
-  const double r = length(apart);
-  if (r == 0) return {};
-  const Complex value = std::exp(ik * r) / (4 * std::numbers::pi * r);
-  return field(value, (ik - 1 / r) * value, 1 / r * apart);
 }
 
 }  // namespace farfield::bem

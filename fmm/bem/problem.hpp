@@ -4,7 +4,7 @@
 #pragma once
 
 #include "fmm/bem/conditions.hpp"
-#include "fmm/bem/layer_matrix.hpp"
+#include "fmm/bem/forms/form.hpp"
 
 namespace farfield::bem {
 
@@ -20,7 +20,7 @@ struct Region {
 struct Problem {
   /// Refuses all that can be seen to be wrong without a sum.
   Problem(const Kernel& its_kernel, const Mesh& its_mesh, const Conditions& conditions, Side side,
-          std::span<const Incident> incidents);
+          std::span<const Incident> incidents, const Options& options);
 
   [[nodiscard]] bool is_closed_at(int triangle) const {
     return mesh.pieces()[mesh.piece_of()[triangle]].closed;
@@ -39,9 +39,16 @@ struct Problem {
   /// The most that a body is wider than it is thick.
   [[nodiscard]] double thinness() const;
   /// The frequency over the least at which the equations could resonate though the problem does not.
-  [[nodiscard]] double resonance() const;
+  [[nodiscard]] double resonance() const { return resonance_; }
   /// From 0 to 1: how much of Burton and Miller's coupling that calls for.
   [[nodiscard]] double coupling() const { return std::clamp((resonance() - 0.5) / 0.3, 0.0, 1.0); }
+  /// The length in the coupling on a closed triangle, in the surface's unit. It has the wavenumber's sign.
+  [[nodiscard]] double coupling_length(const Surface& surface, int triangle) const;
+  [[nodiscard]] bool is_maxwell() const { return std::holds_alternative<Maxwell>(kernel); }
+  /// Whether a piece encloses what is not the domain.
+  [[nodiscard]] bool is_body(int piece) const {
+    return mesh.pieces()[piece].closed && mesh.pieces()[piece].cavity == (sign < 0);
+  }
   /// The layers of a value and a flux on a triangle, in the caller's units. An open sheet has no double
   /// layer.
   [[nodiscard]] Column column_of(const Surface& surface, int triangle, Complex value, Complex flux) const;
@@ -50,20 +57,20 @@ struct Problem {
   Mesh mesh;
   Complex wavenumber;
   double sign;
-  Boundary boundary;  ///< Without the levels.
+  int components;  ///< Of the conditions.
+  bool galerkin;
+  Point body_force;
+  Boundary boundary;  ///< Without the levels, and without the field of the body force.
   std::vector<Region> regions;
 
  private:
+  void check_scheme(const Options& options) const;
   void take_out_levels();
-};
+  void take_out_weight();
+  [[nodiscard]] double find_resonance() const;
 
-struct FieldAtPoint {
-  Complex value;
-  std::array<Complex, 3> gradient;
+  double resonance_;
 };
-
-FieldAtPoint incident_at(const std::optional<Incident>& incident, Complex wavenumber, const Point& point,
-                         const Point& middle);
 
 struct Solution::State {
   std::shared_ptr<const Problem> problem;
@@ -72,11 +79,14 @@ struct Solution::State {
   std::optional<Incident> incident;
   std::vector<Complex> levels;  ///< Of each region.
   std::vector<bool> driven;     ///< The field is exactly 0 in any other.
-  std::vector<Complex> value;
-  std::vector<Complex> flux;
   int iterations;
   double residual;
   Stats stats;
+  std::vector<Complex> value = {};
+  std::vector<Complex> flux = {};
+  // These two are Galerkin's.
+  std::vector<Complex> vertex_value = {};
+  std::vector<Complex> coefficients = {};
 };
 
 }  // namespace farfield::bem

@@ -32,8 +32,7 @@ Quadrature::Quadrature(const Layers& layers, Layers::Kinds kinds, const Allowanc
   decayed_distance_ = std::log(10 / allowance.waves) / std::fabs(k.imag());
 
   const int n = order_ = rules[plainest].order;
-  // The harmonics of a degree have larger coefficients than its powers.
-  const double miss = rules[plainest].miss * std::pow(1.3, n);
+  const double miss = rules[plainest].near_miss;
   // Each derivative of the kernel multiplies its `n`-th term by about `n`, and shortens the sum's tail.
   if (allowance.pointwise) {
     const int derivatives = (kinds.slopes ? 1 : 0) + (kinds.dipoles ? 1 : 0);
@@ -67,14 +66,6 @@ Quadrature Quadrature::cheapest(const Machine& machine, const Layers& layers, La
     least = cost;
   }
   return {layers, kinds, allowance, best, false};
-}
-
-Quadrature Quadrature::for_far_field(const Layers& layers, double tolerance) {
-  Quadrature quadrature(layers, {}, Allowance::of(tolerance), 0, false);
-  quadrature.resolved_radius_ = quadrature.widest_.back();
-  if (layers.surface->tree.whole().widest > quadrature.resolved_radius_)
-    refuse("a triangle is too many wavelengths wide for its far field");
-  return quadrature;
 }
 
 const TriangleRule& Quadrature::rule_for(const Panel& panel) const {

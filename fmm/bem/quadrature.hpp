@@ -37,9 +37,6 @@ class Quadrature {
   static Quadrature cheapest(const Machine& machine, const Layers& layers, Layers::Kinds kinds,
                              const Allowance& allowance, const RowSet& rows, int products);
 
-  /// No pair is near, so each triangle has a rule that follows the wave, whether that turns or decays.
-  static Quadrature for_far_field(const Layers& layers, double tolerance);
-
   [[nodiscard]] int plainest() const { return plainest_; }
   [[nodiscard]] Sources sources(const Machine& machine) const;
   [[nodiscard]] double source_count() const;

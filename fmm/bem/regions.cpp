@@ -45,7 +45,7 @@ std::vector<bool> driven_regions(const Machine& machine, const Problem& problem,
              fmt::join(source->position, ", "));
     lit = place.region;
   }
-  check_balance(problem, lit);
+  if (problem.components == 1) check_balance(problem, lit);
   if (lit >= 0) driven[lit] = true;
   return driven;
 }

@@ -97,6 +97,11 @@ std::vector<TriangleRule> make_triangle_rules() {
                                        twice(0.063089014491502, 0.050844906370207),
                                        {0.053145049844817, 0.310352451033784, 0.082851075618374}})};
   for (const int along : {5, 6, 7, 8, 10, 12, 16, 20, 26, 32}) rules.push_back(collapsed_rule(along));
+  for (TriangleRule& rule : rules) {
+    // The harmonics of a degree have larger coefficients than its powers.
+    rule.near_miss = rule.miss * std::pow(1.3, rule.order);
+    rule.wave_miss = rule.miss / std::tgamma(rule.order + 1);
+  }
   return rules;
 }
 
@@ -121,7 +126,7 @@ Vector3 TriangleRule::point(const Panel& panel, const Node& node) {
 }
 
 double TriangleRule::most_radians(double tolerance) const {
-  return std::pow(tolerance * std::tgamma(order + 1) / miss, 1.0 / order);
+  return std::pow(tolerance / wave_miss, 1.0 / order);
 }
 
 }  // namespace farfield::bem

@@ -1,5 +1,6 @@
 #include "fmm/bem/sparse_rows.hpp"
 
+#include <climits>
 #include <numeric>
 
 namespace farfield::bem {
@@ -28,8 +29,8 @@ void set_value(const Sparse& matrix, std::int64_t entry, Complex value) {
 }
 
 template <class Value>
-void store_band(const Sparse& matrix, std::int64_t first, const std::vector<BandValues>& entries) {
-  Value* to = values_of<Value>(matrix, first);
+void store_as(const Sparse& matrix, std::span<const BandValues> entries, void* room) {
+  auto* to = static_cast<Value*>(room);
   for (const BandValues& entry : entries) {
     for (int part = 0; part < (matrix.complex ? 2 : 1); ++part) {
       for (const double value : entry.parts[part]) *to++ = static_cast<Value>(value);
@@ -37,11 +38,35 @@ void store_band(const Sparse& matrix, std::int64_t first, const std::vector<Band
   }
 }
 
+std::size_t band_entry_bytes(const Sparse& matrix) {
+  return std::size_t{band_height} * (matrix.complex ? 2 : 1) * (matrix.single ? 4 : 8);
+}
+
+/// `store(band, room)` writes one band's values.
+Sparse lay_out_bands(const Machine& machine, Sparse form, const Pattern& pattern,
+                     const std::function<void(int, std::byte*)>& store) {
+  form.height = band_height;
+  form.bands = static_cast<int>(pattern.columns.size());
+  form.row_of = array_of(pattern.row_of);
+  form.bookmarks = host_array<std::int64_t>(form.bands + 1);
+  std::int64_t* bookmarks = form.bookmarks.data();
+  bookmarks[0] = 0;
+  for (int band = 0; band < form.bands; ++band)
+    bookmarks[band + 1] = bookmarks[band] + std::ssize(pattern.columns[band]);
+  form.column_of = host_array<int>(bookmarks[form.bands]);
+  make_room_for_values(form);
+  machine.for_each(form.bands, 8, [&](int band) {
+    std::ranges::copy(pattern.columns[band], form.column_of.data() + bookmarks[band]);
+    store(band, form.values.data() + bookmarks[band] * band_entry_bytes(form));
+  });
+  return form;
+}
+
 /// Calls `visit(row, column, value)` for each number in the matrix.
 template <class Visit>
-void visit_values(const Sparse& matrix, const Visit& visit) {
+void visit_values(const Sparse& matrix, const Visit& visit, int first_band = 0, int most_bands = INT_MAX) {
   const std::int64_t* bookmarks = matrix.bookmarks.data();
-  for (int band = 0; band < matrix.bands; ++band) {
+  for (int band = first_band; band < std::min(matrix.bands, most_bands); ++band) {
     const std::int64_t last = bookmarks != nullptr ? bookmarks[band + 1] : band + 1;
     for (std::int64_t entry = bookmarks != nullptr ? bookmarks[band] : band; entry < last; ++entry) {
       const auto number = [&](int place) {
@@ -76,25 +101,53 @@ Sparse SparseRows::matrix() const {
   return matrix;
 }
 
-Sparse fill_bands(const Machine& machine, Sparse form, const Pattern& pattern,
+Sparse SparseEntries::matrix(int rows, int columns) const {
+  std::vector<std::size_t> next(rows + 1);
+  for (const Entry& entry : entries) ++next[entry.row + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<Entry> sorted(entries.size());
+  for (const Entry& entry : entries) sorted[next[entry.row]++] = entry;
+  SparseRows built(rows, columns);
+  std::vector<Complex> sums(columns);
+  for (int row = 0; row < rows; ++row) {
+    const auto own = std::span(sorted).first(next[row]).subspan(row > 0 ? next[row - 1] : 0);
+    for (const Entry& entry : own) sums[entry.column] += entry.value;
+    for (const Entry& entry : own) {
+      if (sums[entry.column] != 0.0) built.add(entry.column, std::exchange(sums[entry.column], 0));
+    }
+    built.end_row();
+  }
+  return built.matrix();
+}
+
+Sparse fill_bands(const Machine& machine, const Sparse& form, const Pattern& pattern,
                   const std::function<void(int, BandValues*)>& fill) {
-  form.height = band_height;
-  form.bands = static_cast<int>(pattern.columns.size());
-  form.row_of = array_of(pattern.row_of);
-  form.bookmarks = host_array<std::int64_t>(form.bands + 1);
-  std::int64_t* bookmarks = form.bookmarks.data();
-  bookmarks[0] = 0;
-  for (int band = 0; band < form.bands; ++band)
-    bookmarks[band + 1] = bookmarks[band] + std::ssize(pattern.columns[band]);
-  form.column_of = host_array<int>(bookmarks[form.bands]);
-  make_room_for_values(form);
-  machine.for_each(form.bands, 8, [&](int band) {
+  return lay_out_bands(machine, form, pattern, [&](int band, std::byte* room) {
     std::vector<BandValues> entries(pattern.columns[band].size());
     fill(band, entries.data());
-    std::ranges::copy(pattern.columns[band], form.column_of.data() + bookmarks[band]);
-    (form.single ? store_band<float> : store_band<double>)(form, bookmarks[band], entries);
+    (form.single ? store_as<float> : store_as<double>)(form, entries, room);
   });
-  return form;
+}
+
+std::vector<std::byte> packed_band(const Sparse& form, std::span<const BandValues> entries) {
+  std::vector<std::byte> bytes(entries.size() * band_entry_bytes(form));
+  (form.single ? store_as<float> : store_as<double>)(form, entries, bytes.data());
+  return bytes;
+}
+
+Sparse join_bands(const Machine& machine, const Sparse& form, const Pattern& pattern,
+                  std::vector<std::vector<std::byte>>& bands) {
+  return lay_out_bands(machine, form, pattern, [&](int band, std::byte* room) {
+    std::ranges::copy(std::exchange(bands[band], {}), room);
+  });
+}
+
+void visit_entries(const Sparse& matrix, const std::function<void(int, int, Complex)>& visit) {
+  visit_values(matrix, visit);
+}
+
+void visit_row(const Sparse& matrix, int row, const std::function<void(int, Complex)>& visit) {
+  visit_values(matrix, [&](int /*row*/, int column, Complex value) { visit(column, value); }, row, row + 1);
 }
 
 Sparse adjoint_of(const Sparse& matrix) {

@@ -6,10 +6,11 @@ namespace farfield::bem {
 
 Complex wavenumber_of(const Kernel& kernel) { return spec_of(kernel).wavenumber; }
 
+double single_layer_norm(const Piece& piece) { return piece.area / (4 * length(piece.upper - piece.lower)); }
+
 double single_layer_norm(const Mesh& mesh, Complex wavenumber) {
   double norm = 0;
-  for (const Piece& piece : mesh.pieces())
-    norm = std::max(norm, piece.area / (4 * length(piece.upper - piece.lower)));
+  for (const Piece& piece : mesh.pieces()) norm = std::max(norm, single_layer_norm(piece));
   return std::min(norm, 0.5 / std::abs(wavenumber));
 }
 

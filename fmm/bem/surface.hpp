@@ -10,6 +10,7 @@ Complex wavenumber_of(const Kernel& kernel);
 
 /// About the norm of the single layer, and rather less than more. It is a length.
 double single_layer_norm(const Mesh& mesh, Complex wavenumber);
+double single_layer_norm(const Piece& piece);
 
 /// Refuses a point that is not finite, by name and index.
 void check_points(const char* name, std::span<const Point> points);
@@ -19,6 +20,7 @@ struct Surface {
 
   [[nodiscard]] int size() const { return static_cast<int>(panels.size()); }
   [[nodiscard]] Point local(const Point& point) const { return 1 / unit * (point - origin); }
+  [[nodiscard]] Point global(const Point& point) const { return origin + unit * point; }
   [[nodiscard]] Cluster cluster_of(int triangle) const {
     return {panels[triangle].centroid, panels[triangle].normal, panels[triangle].radius};
   }

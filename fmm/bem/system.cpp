@@ -1,7 +1,5 @@
 #include "fmm/bem/system.hpp"
 
-#include <fmt/format.h>
-
 #include "fmm/bem/chain.hpp"
 #include "fmm/bem/preconditioner.hpp"
 
@@ -73,122 +71,63 @@ double norm_over(const Surface& surface, std::span<const Complex> values) {
   return std::sqrt(sum);
 }
 
-class SystemSolver {
+class LayerEquations final : public Equations {
  public:
-  SystemSolver(const Machine& machine, const System& system)
-      : machine_(machine),
-        system_(system),
-        size_(system.layers.surface->size()),
-        parts_(system.complex || system.layers.kinds().complex ? 2 : 1),
-        together_(std::clamp((1 << 22) / size_, 1, std::min(system.sides, +Layout::most_sets))),
-        solved_{std::vector<std::vector<Complex>>(system.sides), std::vector<Convergence>(system.sides), {}} {
+  LayerEquations(const Machine& machine, const System& system) : machine_(machine), system_(system) {
+    size = system.layers.surface->size();
+    sides = system.sides;
+    complex = system.complex || system.layers.kinds().complex;
+    gain = system.gain;
+    Stopwatch watch;
     machine.report("preconditioner");
     inverse_ = machine.upload(preconditioner_for(machine, system));
     means_ = region_means(machine, system.floating);
-    product_ = machine.allocate<double>(Batch{parts_, together_}.doubles(size_));
-    watch_.book(seconds_, "preconditioner");
+    watch.book(seconds, "preconditioner");
   }
 
-  /// Solves every side, from the last solutions if there are any. Returns how much they magnify errors.
-  double solve_all(const Allowance& allowance, double known_gain) {
-    for (Convergence& progress : solved_.progress)
-      progress.least_gain = std::min(progress.least_gain, 1 / known_gain);
-    machine_.report("operator");
-    LayerMatrix matrix(machine_, system_.layers, allowance, {15 * system_.sides, together_});
-    double gain = 0;
-    for (int first = 0; first < system_.sides; first += together_)
-      gain = std::max(
-          gain, solve_batch(matrix, allowance, first, {parts_, std::min(together_, system_.sides - first)}));
-    const int earlier_products = solved_.stats.products;
-    solved_.stats = matrix.stats();
-    solved_.stats.products += earlier_products;
-    for (const Phase& phase : solved_.stats.seconds) add_seconds(seconds_, phase.name, phase.seconds);
-    solved_.stats.seconds = seconds_;
-    return gain;
+  void set_up(double known_gain, Use use) override {
+    allowance_ = allowance_for(system_, machine_.options.tolerance, known_gain);
+    matrix_.reset();
+    matrix_ = std::make_unique<LayerMatrix>(machine_, system_.layers, allowance_, use);
   }
 
-  Solved take() { return std::move(solved_); }
+  void apply(const double* x, double* y, Batch batch) override {
+    matrix_->apply(x, y, batch);
+    means_.add(machine_, x, y, batch);
+  }
+
+  void precondition(const double* x, double* y, Batch batch) override {
+    machine_.algebra->multiply(inverse_, x, y, batch, 1, false);
+  }
+
+  std::vector<Complex> right_side(int index) override { return system_.right_side(index, allowance_); }
+
+  [[nodiscard]] double gain_of(std::span<const Complex> side, std::span<const Complex> unknowns,
+                               double unit) const override {
+    const double given = norm_over(*system_.layers.surface, side);
+    const double growth = given > 0 ? norm_over(*system_.layers.surface, unknowns) / given : 0;
+    if (!system_.gain_for) return growth;
+    std::vector<Complex> whole(unknowns.begin(), unknowns.end());
+    for (Complex& value : whole) value *= unit;
+    return std::max(growth, std::min(system_.gain_for(whole), 1e10 * machine_.options.tolerance));
+  }
+
+  [[nodiscard]] Stats stats() const override { return matrix_->stats(); }
 
  private:
-  void apply(LayerMatrix& matrix, const double* x, double* y, Batch batch) {
-    watch_.book(seconds_, "gmres");
-    matrix.apply(x, product_.data(), batch);
-    watch_ = {};
-    means_.add(machine_, x, product_.data(), batch);
-    machine_.algebra->multiply(inverse_, product_.data(), y, batch, 1, false);
-  }
-
-  double solve_batch(LayerMatrix& matrix, const Allowance& allowance, int first, Batch batch) {
-    const Surface& surface = *system_.layers.surface;
-    watch_ = {};
-    std::vector<Complex> sides;
-    std::vector<Complex> unknowns;
-    std::vector<double> units;
-    for (int side = first; side < first + batch.sets; ++side) {
-      const std::vector<Complex> raw = system_.right_side(side, allowance);
-      double largest = std::numeric_limits<double>::min();
-      for (const Complex value : raw)
-        largest = std::max({largest, std::fabs(value.real()), std::fabs(value.imag())});
-      units.push_back(largest);
-      solved_.unknowns[side].resize(size_);
-      for (const Complex value : raw) sides.push_back(value / largest);
-      for (const Complex value : solved_.unknowns[side]) unknowns.push_back(value / largest);
-    }
-    watch_.book(seconds_, "data");
-
-    const Array<double> b = machine_.allocate<double>(batch.doubles(size_));
-    const Array<double> given = machine_.upload(sides, parts_);
-    machine_.algebra->multiply(inverse_, given.data(), b.data(), batch, 1, false);
-    const Array<double> x = machine_.upload(unknowns, parts_);
-    const auto progress = std::span(solved_.progress).subspan(first, batch.sets);
-    gmres(machine_, {[&](const double* from, double* to) { apply(matrix, from, to, batch); }, size_, batch},
-          b.data(), x.data(), 0.4 * machine_.options.tolerance, progress);
-    unknowns = machine_.download(x.data(), unknowns.size(), parts_);
-    double gain = 0;
-    for (int set = 0; set < batch.sets; ++set) {
-      const auto own = std::span(unknowns).subspan(std::size_t{1} * set * size_, size_);
-      std::ranges::transform(own, solved_.unknowns[first + set].begin(),
-                             [&](Complex value) { return value * units[set]; });
-      const double side = norm_over(surface, std::span(sides).subspan(std::size_t{1} * set * size_, size_));
-      gain = std::max({gain, side > 0 ? norm_over(surface, own) / side : 0, 1 / progress[set].least_gain});
-      if (system_.gain_for)
-        gain = std::max(gain, std::min(system_.gain_for(solved_.unknowns[first + set]),
-                                       1e10 * machine_.options.tolerance));
-    }
-    watch_.book(seconds_, "gmres");
-    return gain;
-  }
-
   const Machine& machine_;
   const System& system_;
-  int size_;
-  int parts_;
-  int together_;
-  Solved solved_;
   Sparse inverse_;
   Chain means_;
-  Array<double> product_;
-  Stopwatch watch_;
-  std::vector<Phase> seconds_;
+  Allowance allowance_{};
+  std::unique_ptr<LayerMatrix> matrix_;
 };
 
 }  // namespace
 
 Solved solve_system(const Machine& machine, const System& system) {
-  // The first allowances hold for a system that magnifies errors this much.
-  constexpr double usual_gain = 8;
-  SystemSolver solver(machine, system);
-  for (double allowed = system.gain;;) {
-    const double gain = solver.solve_all(allowance_for(system, machine.options.tolerance, allowed), allowed);
-    if (gain <= usual_gain * allowed) return solver.take();
-    if (machine.options.tolerance / gain < 1e-12) {
-      throw std::runtime_error(
-          fmt::format("the problem magnifies errors {:.2g} times, too much for a tolerance of {}: it is at a "
-                      "resonance, or nearly singular",
-                      gain, machine.options.tolerance));
-    }
-    allowed = gain / 3;
-  }
+  LayerEquations equations(machine, system);
+  return solve_equations(machine, equations);
 }
 
 double bytes_for_solve(std::size_t triangles, std::size_t sides, bool complex, double tolerance) {

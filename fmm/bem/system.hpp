@@ -1,7 +1,7 @@
-// Solves a square matrix of layers to the user's tolerance, and picks every inner one.
+// The equations of a square matrix of layers: its preconditioner, and every inner tolerance.
 #pragma once
 
-#include "fmm/bem/gmres.hpp"
+#include "fmm/bem/equations.hpp"
 #include "fmm/bem/layer_matrix.hpp"
 
 namespace farfield::bem {
@@ -25,12 +25,6 @@ struct System {
   std::function<std::vector<Complex>(int index, const Allowance&)> right_side = {};
   /// If given, how much larger a solution is than the part of it that matters.
   std::function<double(const std::vector<Complex>& unknowns)> gain_for = {};
-};
-
-struct Solved {
-  std::vector<std::vector<Complex>> unknowns;
-  std::vector<Convergence> progress;
-  Stats stats;
 };
 
 Solved solve_system(const Machine& machine, const System& system);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
 
 #include "farfield/bem_operators.hpp"
 
@@ -9,9 +10,8 @@ namespace farfield::python {
 
 nanobind::dict dict_of(const bem::Stats& stats);
 
-inline bem::Quantity quantity_of(bool gradient) {
-  return gradient ? bem::Quantity::gradient : bem::Quantity::potential;
-}
+using Complexes =
+    nanobind::ndarray<const bem::Complex, nanobind::ndim<1>, nanobind::c_contig, nanobind::device::cpu>;
 
 /// Also adds the options, which the solvers share.
 void bind_bem_operators(nanobind::module_& module);

@@ -1,3 +1,4 @@
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/variant.h>
 
@@ -51,10 +52,24 @@ BoundOperator on_surface(const Kernel& kernel, const Mesh& mesh, const bem::Opti
 }
 
 template <auto make>
-BoundOperator at_points(const Kernel& kernel, const Mesh& mesh, const Triples<double>& points, bool gradient,
-                        const bem::Options& options) {
+BoundOperator at_points(const Kernel& kernel, const Mesh& mesh, const Triples<double>& points,
+                        bem::Quantity quantity, const bem::Options& options) {
   return BoundOperator(
-      made_without_gil([&] { return make(kernel, mesh, rows_of(points), quantity_of(gradient), options); }));
+      made_without_gil([&] { return make(kernel, mesh, rows_of(points), quantity, options); }));
+}
+
+template <auto radiate>
+auto far_away(const Kernel& kernel, const Mesh& mesh, const Complexes& density,
+              const Triples<double>& directions, const bem::Options& options) {
+  return to_numpy(made_without_gil(
+      [&] { return radiate(kernel, mesh, {density.data(), density.size()}, rows_of(directions), options); }));
+}
+
+auto current_edges(const Mesh& mesh) {
+  std::vector<int> numbers;
+  for (const auto& [vertices, triangles] : bem::current_edges(mesh))
+    numbers.insert(numbers.end(), {vertices[0], vertices[1], triangles[0], triangles[1]});
+  return to_numpy(std::move(numbers));
 }
 
 }  // namespace
@@ -67,11 +82,20 @@ nb::dict dict_of(const bem::Stats& stats) {
 
 void bind_bem_operators(nb::module_& module) {
   nb::class_<bem::Options>(module, "BemOptions")
-      .def("__init__", [](bem::Options* self, double tolerance, const std::string& scheme, int quadrature,
-                          const std::string& device, int threads, int max_iterations, bool burton_miller) {
-        new (self) bem::Options{tolerance, scheme,         quadrature,     device,
-                                threads,   handle_signals, max_iterations, burton_miller};
-      });
+      .def("__init__",
+           [](bem::Options* self, double tolerance, const std::string& scheme, int quadrature,
+              const std::string& device, int threads, int max_iterations, bool burton_miller) {
+             new (self) bem::Options{tolerance, scheme,         quadrature,     device,
+                                     threads,   handle_signals, max_iterations, burton_miller};
+           })
+      .def_rw("trial", &bem::Options::trial)
+      .def_rw("test", &bem::Options::test)
+      .def_rw("body_force", &bem::Options::body_force);
+  nb::enum_<bem::Quantity>(module, "Quantity")
+      .value("potential", bem::Quantity::potential)
+      .value("gradient", bem::Quantity::gradient)
+      .value("stress", bem::Quantity::stress)
+      .value("magnetic", bem::Quantity::magnetic);
   nb::class_<BoundOperator>(module, "Operator")
       .def("shape", &BoundOperator::shape)
       .def("is_complex", &BoundOperator::is_complex)
@@ -85,6 +109,12 @@ void bind_bem_operators(nb::module_& module) {
   module.def("hypersingular", &on_surface<&bem::hypersingular>);
   module.def("single_layer_potential", &at_points<&bem::single_layer_potential>);
   module.def("double_layer_potential", &at_points<&bem::double_layer_potential>);
+  module.def("single_layer_far_field", &far_away<&bem::single_layer_far_field>);
+  module.def("double_layer_far_field", &far_away<&bem::double_layer_far_field>);
+  module.def("current_edges", &current_edges);
+  module.def("mass_matrix", [](const Mesh& mesh, const bem::Options& options) {
+    return BoundOperator(made_without_gil([&] { return bem::mass_matrix(mesh, options); }));
+  });
 }
 
 }  // namespace farfield::python

@@ -18,8 +18,7 @@ using bem::Complex;
 using bem::Solution;
 
 std::vector<Complex> numbers_in(nb::handle array) {
-  const auto numbers =
-      nb::cast<nb::ndarray<const Complex, nb::ndim<1>, nb::c_contig, nb::device::cpu>>(array);
+  const auto numbers = nb::cast<Complexes>(array);
   return {numbers.data(), numbers.data() + numbers.size()};
 }
 
@@ -41,7 +40,8 @@ bem::Values values_of(nb::handle given) {
 bem::Conditions conditions_of(const nb::dict& given) {
   bem::Conditions conditions;
   for (const auto& [name, terms] : given)
-    conditions[nb::cast<std::string>(name)] = {values_of(terms[0]), values_of(terms[1]), values_of(terms[2])};
+    conditions[nb::cast<std::string>(name)] = {values_of(terms[0]), values_of(terms[1]), values_of(terms[2]),
+                                               nb::cast<bool>(terms[3])};
   return conditions;
 }
 
@@ -89,6 +89,12 @@ nb::tuple capacitance(const Mesh& mesh, const std::vector<std::string>& conducto
                         found.iterations, found.residual, dict_of(found.stats));
 }
 
+auto monostatic(const Kernel& kernel, const Mesh& mesh, const std::vector<bem::PlaneWave>& waves,
+                const bem::Options& plain, nb::handle progress) {
+  const bem::Options options = reporting_to(progress, plain);
+  return to_numpy(made_without_gil([&] { return bem::monostatic(kernel, mesh, waves, options); }));
+}
+
 void bind_solution(nb::module_& module) {
   nb::class_<Solution>(module, "Solution")
       .def("is_complex", &Solution::is_complex)
@@ -97,14 +103,22 @@ void bind_solution(nb::module_& module) {
       .def("stats", [](const Solution& self) { return dict_of(self.stats()); })
       .def("value", [](const Solution& self) { return to_numpy(self.value()); })
       .def("flux", [](const Solution& self) { return to_numpy(self.flux()); })
-      .def("surface_gradient",
-           [](const Solution& self) {
-             return to_numpy(made_without_gil([&] { return self.surface_gradient(); }));
+      .def("vertex_value", [](const Solution& self) { return to_numpy(self.vertex_value()); })
+      .def("force", &Solution::force)
+      .def("torque", &Solution::torque)
+      .def("on_surface",
+           [](const Solution& self, bem::Quantity quantity) {
+             return to_numpy(made_without_gil([&] { return self.on_surface(quantity); }));
            })
       .def("at",
-           [](const Solution& self, const Triples<double>& points, bool gradient) {
-             return to_numpy(made_without_gil(
-                 [&] { return self.at(rows_of(points), quantity_of(gradient), handle_signals); }));
+           [](const Solution& self, const Triples<double>& points, bem::Quantity quantity) {
+             return to_numpy(
+                 made_without_gil([&] { return self.at(rows_of(points), quantity, handle_signals); }));
+           })
+      .def("cross_section",
+           [](const Solution& self, const Triples<double>& directions) {
+             return to_numpy(
+                 made_without_gil([&] { return self.cross_section(rows_of(directions), handle_signals); }));
            })
       .def("far_field",
            [](const Solution& self, const Triples<double>& directions) {
@@ -119,13 +133,23 @@ void bind_solution(nb::module_& module) {
 }  // namespace
 
 void bind_bem_solvers(nb::module_& module) {
-  nb::class_<bem::PlaneWave>(module, "PlaneWave").def(nb::init<Point>());
-  nb::class_<bem::PointSource>(module, "PointSource").def(nb::init<Point>());
+  using Vector = std::array<Complex, 3>;
+  nb::class_<bem::PlaneWave>(module, "PlaneWave").def(nb::init<Point, Vector>());
+  nb::class_<bem::PointSource>(module, "PointSource").def(nb::init<Point, Vector>());
   nb::class_<bem::UniformField>(module, "UniformField").def(nb::init<Point>());
   bind_solution(module);
   const nb::arg given;
   module.def("check_solve", &check_solve);
   module.def("solve", &solve, given, given, given, given, given, given, nb::arg().none());
+  module.def("monostatic", &monostatic, given, given, given, given, nb::arg().none());
+  module.def("radar_wave", [](double theta, double phi, bool vertical) {
+    const bem::PlaneWave wave =
+        radar_wave(theta, phi, vertical ? bem::Polarization::vertical : bem::Polarization::horizontal);
+    return nb::make_tuple(wave.direction, wave.polarization);
+  });
+  module.def("von_mises", [](const Complexes& stresses) {
+    return to_numpy(bem::von_mises({stresses.data(), stresses.size()}));
+  });
   module.def("capacitance", &capacitance, given, given, given, given, nb::arg().none());
 }
 

@@ -13,6 +13,10 @@
 namespace farfield::bem {
 
 /// A constant, a number for each triangle of a group in ascending order, or a function of their centroids.
+/// Galerkin's scheme takes a Dirichlet condition's function at the vertices too.
+///
+/// `Stokes` and `Kelvin` take three numbers in place of each, or 0. Robin's `a` and `b` may have one or
+/// three.
 struct Values {
   using Function = std::function<std::vector<Complex>(std::span<const Point>)>;
   std::variant<Complex, std::vector<Complex>, Function> given;
@@ -21,15 +25,18 @@ struct Values {
   Values(Complex constant) : given(constant) {}
   Values(std::vector<Complex> numbers) : given(std::move(numbers)) {}
   Values(const std::vector<double>& numbers) : given(std::vector<Complex>(numbers.begin(), numbers.end())) {}
+  Values(const Point& vector) : given(std::vector<Complex>(vector.begin(), vector.end())) {}
   template <std::convertible_to<Function> Callable>
   Values(Callable function) : given(Function(std::move(function))) {}
 };
 
-/// `a u + b q = g`, on the total field `u` and its flux `q = du/dn`.
+/// `a u + b q = g`, on the total field `u` and its flux `q = du/dn`. For `Stokes` and `Kelvin` it holds for
+/// each component of the velocity or displacement, and of the traction `q = stress . n`.
 struct Robin {
   Values a;
   Values b;
   Values g;
+  bool against_normal = false;  ///< `g` is one number, which stands for `-g n`.
 };
 
 struct Dirichlet : Robin {
@@ -40,20 +47,38 @@ struct Neumann : Robin {
   explicit Neumann(Values q) : Robin{0.0, 1.0, std::move(q)} {}
 };
 
+/// The traction `-p n`, for `Stokes` and `Kelvin`.
+struct Pressure : Robin {
+  explicit Pressure(Values p) : Robin{0.0, 1.0, std::move(p), true} {}
+};
+
+/// A perfect conductor, for `Maxwell`: no tangential electric field.
+struct Conductor : Dirichlet {
+  Conductor() : Dirichlet(0.0) {}
+};
+
 /// By the name of a group, and "*" for the other triangles.
 using Conditions = std::map<std::string, Robin>;
 
 /// `exp(i k d . x)`, with `d` the direction made a unit vector.
 struct PlaneWave {
   Point direction;
+  /// `Maxwell`'s electric field, which is made a unit vector. It is at right angles to the direction.
+  std::array<Complex, 3> polarization = {};
 };
+
+enum class Polarization { vertical, horizontal };
+
+/// From a radar that is `theta` radians from +z, and `phi` from +x towards +y.
+[[nodiscard]] FARFIELD_API PlaneWave radar_wave(double theta, double phi, Polarization polarization);
 
 /// The kernel's `G`.
 struct PointSource {
   Point position;
+  std::array<Complex, 3> strength = {};  ///< What a vector kernel is applied to.
 };
 
-/// `g . x`, for Laplace's equation.
+/// `g . x`, for Laplace's equation. For `Stokes`, a stream whose velocity is `g`.
 struct UniformField {
   Point gradient;
 };
@@ -70,13 +95,24 @@ class FARFIELD_API Solution {
 
   /// Whether the kernel or a condition is.
   [[nodiscard]] bool is_complex() const;
-  /// The total field and its flux at the centroids. On an open sheet, the flux is that out of both its faces.
+  [[nodiscard]] const Kernel& kernel() const;
+  /// The total field and its flux at the centroids, with three numbers each for a vector kernel. On an open
+  /// sheet, the flux is that out of both its faces. `Maxwell`'s flux is the surface current, times the
+  /// medium's impedance.
   [[nodiscard]] const std::vector<Complex>& value() const;
   [[nodiscard]] const std::vector<Complex>& flux() const;
-  /// The gradient there, three numbers for each, from the flux and the values on neighbouring triangles.
-  [[nodiscard]] std::vector<Complex> surface_gradient() const;
+  /// The total field at the vertices, where Galerkin's scheme has found it there. Otherwise it is empty.
+  [[nodiscard]] const std::vector<Complex>& vertex_value() const;
+  /// Any quantity at the centroids, from the flux and the values on the surface.
+  [[nodiscard]] std::vector<Complex> on_surface(Quantity quantity) const;
+  [[nodiscard]] std::vector<Complex> surface_gradient() const { return on_surface(Quantity::gradient); }
 
-  /// The total field, or three numbers of its gradient, at each point. It is NaN outside the solved domain.
+  /// For `Stokes` and `Kelvin`: the integral of the traction over a group or, with "*", the mesh. That is
+  /// what a flow does to a body, or what a support does to a solid.
+  [[nodiscard]] std::array<Complex, 3> force(const std::string& group = "*") const;
+  [[nodiscard]] std::array<Complex, 3> torque(const std::string& group = "*", const Point& about = {}) const;
+
+  /// A quantity of the total field at each point. It is NaN outside the solved domain.
   /// `stop_requested` is as in `Options`.
   [[nodiscard]] std::vector<Complex> at(std::span<const Point> points,
                                         Quantity quantity = Quantity::potential,
@@ -85,6 +121,10 @@ class FARFIELD_API Solution {
   [[nodiscard]] std::vector<Complex> far_field(std::span<const Point> directions,
                                                const std::function<bool()>& stop_requested = {}) const;
 
+  /// `4 pi |f|^2`.
+  [[nodiscard]] std::vector<double> cross_section(std::span<const Point> directions,
+                                                  const std::function<bool()>& stop_requested = {}) const;
+
   [[nodiscard]] int iterations() const;
   /// The preconditioned residual, over the size of the solution.
   [[nodiscard]] double residual() const;
@@ -92,7 +132,10 @@ class FARFIELD_API Solution {
   [[nodiscard]] const Stats& stats() const;
   [[nodiscard]] const Mesh& mesh() const;
 
-  /// Writes a .vtu file for ParaView, with `value`, `flux` and `gradient` on each triangle.
+  /// What `save` writes, by name.
+  [[nodiscard]] std::vector<std::pair<std::string, std::vector<Complex>>> surface_fields() const;
+  /// Writes a .vtu file for ParaView, with `value`, `flux` and `gradient` on each triangle; or `displacement`
+  /// or `velocity`, `traction`, `stress` and `von_mises`; or `electric_field` and `current`.
   void save(const std::filesystem::path& path) const;
 
  private:
@@ -109,6 +152,15 @@ class FARFIELD_API Solution {
                                                             const Conditions& conditions, Side side,
                                                             std::span<const Incident> incidents,
                                                             const Options& options = {});
+
+/// Von Mises's equivalent stress, for each nine numbers.
+[[nodiscard]] FARFIELD_API std::vector<Complex> von_mises(std::span<const Complex> stresses);
+
+/// For each wave, the radar cross-section of a perfect conductor: back the way it came, and in its own
+/// polarization. Many waves are made up of a few solutions.
+[[nodiscard]] FARFIELD_API std::vector<double> monostatic(const Kernel& kernel, const Mesh& mesh,
+                                                          std::span<const PlaneWave> waves,
+                                                          const Options& options = {});
 
 /// Relative permittivities. Inside is what a closed piece encloses, or behind an open sheet's normal.
 struct Permittivities {

@@ -1,5 +1,5 @@
-// Layer potentials of a density that is constant on each triangle, as matrices that are applied but not
-// stored.
+// Layer potentials of a density on a mesh, as matrices that are applied but not stored. With a vector kernel,
+// the three components of each triangle, vertex or point are adjacent.
 //
 // An operator keeps what it needs of its mesh. Copies of one share their state, and take turns on it.
 #pragma once
@@ -29,7 +29,8 @@ struct Options {
   /// From 1e-1 to 1e-8. An operator holds `|A x - A_exact x| <= tolerance |A| |x|`, and a solve that relative
   /// error against the exact solution on its mesh.
   double tolerance = 1e-4;
-  std::string scheme = "auto";  ///< Or "collocation".
+  /// "collocation" or "galerkin". "auto" is Galerkin's for `Maxwell` and for solves with any vector kernel.
+  std::string scheme = "auto";
   /// 1, 3 or 7 Gauss points on each triangle, or 0 for the cheapest. The tolerance holds with any.
   int quadrature = 0;
   /// These three are as for a `Plan`.
@@ -37,12 +38,19 @@ struct Options {
   int threads = 0;
   std::function<bool()> stop_requested = {};
 
-  // The rest is for solves.
+  // These three are for solves.
   int max_iterations = 1000;
   /// Without it, waves outside a body go wrong near the frequencies at which its inside resonates.
   bool burton_miller = true;
   /// Called on the calling thread.
   std::function<void(const Progress&)> progress = {};
+
+  /// An operator's spaces: "p0", constant on each triangle, or "p1", linear with a value at each vertex.
+  /// `Maxwell` has "rwg". "auto" is the first that the operator takes.
+  std::string trial = "auto";
+  std::string test = "auto";
+  /// For a solve inside a solid or a fluid: the force on a unit of volume, such as its weight.
+  Point body_force = {};
 };
 
 struct Stats {
@@ -102,7 +110,9 @@ class FARFIELD_API Operator {
   bool adjoint_;
 };
 
-// From densities to values at the centroids. None has the half identity.
+// From densities to values at the centroids or, in Galerkin's scheme, to integrals against the test
+// functions. None has the half identity. For `Stokes` and `Kelvin` a normal derivative is a traction.
+// `Maxwell`'s double layer is the curl of its single layer.
 
 /// The integral of `G`.
 [[nodiscard]] FARFIELD_API Operator single_layer(const Kernel& kernel, const Mesh& mesh,
@@ -113,12 +123,29 @@ class FARFIELD_API Operator {
 /// Of `dG/dn_x`.
 [[nodiscard]] FARFIELD_API Operator adjoint_double_layer(const Kernel& kernel, const Mesh& mesh,
                                                          const Options& options = {});
-/// Minus the normal derivative of the double layer.
+/// Minus the normal derivative of the double layer. In Galerkin's scheme it takes "p1" and a scalar kernel.
 [[nodiscard]] FARFIELD_API Operator hypersingular(const Kernel& kernel, const Mesh& mesh,
                                                   const Options& options = {});
 
-/// A gradient has three rows for each point.
-enum class Quantity { potential, gradient };
+/// The integrals of the test functions times the trial functions. The test space may also be "n x rwg".
+[[nodiscard]] FARFIELD_API Operator mass_matrix(const Mesh& mesh, const Options& options = {});
+
+/// What an "rwg" function is: a current of unit density across an edge, from the first triangle into the
+/// second.
+struct CurrentEdge {
+  std::array<int, 2> vertices;
+  std::array<int, 2> triangles;
+};
+
+/// In the order of the functions. An edge has one fewer than it has triangles.
+[[nodiscard]] FARFIELD_API std::vector<CurrentEdge> current_edges(const Mesh& mesh);
+
+enum class Quantity {
+  potential,
+  gradient,  ///< Three numbers for each component of the potential. Not for `Maxwell`.
+  stress,    ///< Nine numbers, for `Stokes` and `Kelvin`.
+  magnetic   ///< `Maxwell`'s curl over `i k`: the magnetic field times the medium's impedance.
+};
 
 // From densities to values at points anywhere. On the surface itself, they are principal values.
 
@@ -130,5 +157,16 @@ enum class Quantity { potential, gradient };
                                                            std::span<const Point> points,
                                                            Quantity quantity = Quantity::potential,
                                                            const Options& options = {});
+
+// `f` in `layer = f exp(i k r) / r`, far away in directions that need not be unit vectors.
+
+[[nodiscard]] FARFIELD_API std::vector<Complex> single_layer_far_field(const Kernel& kernel, const Mesh& mesh,
+                                                                       std::span<const Complex> density,
+                                                                       std::span<const Point> directions,
+                                                                       const Options& options = {});
+[[nodiscard]] FARFIELD_API std::vector<Complex> double_layer_far_field(const Kernel& kernel, const Mesh& mesh,
+                                                                       std::span<const Complex> density,
+                                                                       std::span<const Point> directions,
+                                                                       const Options& options = {});
 
 }  // namespace farfield::bem

@@ -1,38 +1,39 @@
-"""Layer potentials of a density on the triangles: as operators on the surface, and at points anywhere."""
+"""Layer potentials of a density on a mesh, as operators on its surface."""
 
-import re
 from collections.abc import Callable
-from typing import Any
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import NDArray
 
-from farfield import _arguments, _arrays, _core
-from farfield._arrays import AnyArray
+from farfield import _core
 from farfield._kernels import Kernel, native_kernel
 from farfield._mesh import Mesh, core_of
 from farfield.bem._operator import Operator
-from farfield.bem._options import check_space, options
+from farfield.bem._options import in_spaces, options
 
 
 def single_layer(
     kernel: Kernel,
     mesh: Mesh,
     *,
-    scheme: str = "collocation",
-    trial: str = "p0",
-    test: str = "p0",
+    scheme: str = "auto",
+    trial: str = "auto",
+    test: str = "auto",
     tolerance: float = 1e-4,
     quadrature: int | None = None,
     device: str = "auto",
     threads: int | None = None,
 ) -> Operator:
-    """The integral of `G` over each triangle, at each centroid.
+    """The integral of `G` times a density: at each centroid, or integrated against each test function.
+
+    With `Stokes` and `Kelvin`, a vector has three adjacent numbers for each triangle or vertex.
 
     Args:
-        kernel: `Laplace()`, `Helmholtz(k)` or `Yukawa(kappa)`.
-        scheme: "collocation", which gives values at the centroids.
-        trial: The space of densities: "p0", a constant on each triangle.
-        test: Likewise "p0".
+        kernel: Any but `Gravity`.
+        scheme: "collocation", or "galerkin" for the weak form. "auto" is collocation, but for `Maxwell`.
+        trial: The space of densities: "p0", a constant on each triangle, or for Galerkin's scheme "p1", a value
+            at each vertex. `Maxwell` has "rwg"; see `current_edges`. "auto" is the first that the operator takes.
+        test: Likewise.
         tolerance: From 1e-1 to 1e-8: `|A x - A_exact x| <= tolerance |A| |x|`.
         quadrature: 1, 3 or 7 Gauss points on each triangle. None takes the cheapest for the tolerance.
         device: "cpu", "cuda", "cuda:1", or "auto".
@@ -46,15 +47,18 @@ def double_layer(
     kernel: Kernel,
     mesh: Mesh,
     *,
-    scheme: str = "collocation",
-    trial: str = "p0",
-    test: str = "p0",
+    scheme: str = "auto",
+    trial: str = "auto",
+    test: str = "auto",
     tolerance: float = 1e-4,
     quadrature: int | None = None,
     device: str = "auto",
     threads: int | None = None,
 ) -> Operator:
-    """The integral of `dG/dn_y`, without the half identity. The arguments are those of `single_layer`."""
+    """The integral of `dG/dn_y`, without the half identity. The arguments are those of `single_layer`.
+
+    `Stokes` and `Kelvin` have the traction kernel, and `Maxwell` the curl of its single layer.
+    """
     chosen = options(tolerance, scheme, quadrature, device, threads)
     return _on_surface(_core.double_layer, kernel, mesh, trial, test, chosen)
 
@@ -63,9 +67,9 @@ def adjoint_double_layer(
     kernel: Kernel,
     mesh: Mesh,
     *,
-    scheme: str = "collocation",
-    trial: str = "p0",
-    test: str = "p0",
+    scheme: str = "auto",
+    trial: str = "auto",
+    test: str = "auto",
     tolerance: float = 1e-4,
     quadrature: int | None = None,
     device: str = "auto",
@@ -80,64 +84,39 @@ def hypersingular(
     kernel: Kernel,
     mesh: Mesh,
     *,
-    scheme: str = "collocation",
-    trial: str = "p0",
-    test: str = "p0",
+    scheme: str = "auto",
+    trial: str = "auto",
+    test: str = "auto",
     tolerance: float = 1e-4,
     quadrature: int | None = None,
     device: str = "auto",
     threads: int | None = None,
 ) -> Operator:
-    """Minus the normal derivative of the double layer. The arguments are those of `single_layer`."""
+    """Minus the normal derivative of the double layer. The arguments are those of `single_layer`.
+
+    In Galerkin's scheme it takes "p1" and a scalar kernel.
+    """
     chosen = options(tolerance, scheme, quadrature, device, threads)
     return _on_surface(_core.hypersingular, kernel, mesh, trial, test, chosen)
 
 
-def single_layer_potential(
-    kernel: Kernel,
-    mesh: Mesh,
-    density: AnyArray,
-    points: ArrayLike,
-    *,
-    trial: str = "p0",
-    gradient: bool = False,
-    tolerance: float = 1e-4,
-    quadrature: int | None = None,
-    device: str = "auto",
-    threads: int | None = None,
-) -> Any:
-    """The single layer of `density` at points anywhere. On the surface itself, it is the principal value.
+def mass_matrix(
+    mesh: Mesh, *, trial: str = "auto", test: str = "auto", device: str = "auto", threads: int | None = None
+) -> Operator:
+    """The integrals of the test functions times the trial functions: Galerkin's identity.
 
-    Args:
-        density: Real or complex, with shape `(n,)`, or `(sets, n)`. If it is on a GPU, so is the result.
-        points: Shape `(t, 3)`, on the host.
-        gradient: Give the gradient instead.
-
-    Returns:
-        Shape `(t,)`, or `(t, 3)` for the gradient, after any axis of sets.
+    The spaces are "p0" and "p1", or else "rwg", whose test space may also be "n x rwg".
     """
-    given = _density(density, mesh, trial)
-    chosen = options(tolerance, "collocation", quadrature, _arrays.device_for(given.home, device), threads)
-    return _at_points(_core.single_layer_potential, kernel, mesh, given, points, gradient, chosen)
+    chosen = in_spaces(options(1e-4, "galerkin", None, device, threads), trial, test)
+    return Operator(_core.mass_matrix(core_of("mesh", mesh), chosen), "mass_matrix")
 
 
-def double_layer_potential(
-    kernel: Kernel,
-    mesh: Mesh,
-    density: AnyArray,
-    points: ArrayLike,
-    *,
-    trial: str = "p0",
-    gradient: bool = False,
-    tolerance: float = 1e-4,
-    quadrature: int | None = None,
-    device: str = "auto",
-    threads: int | None = None,
-) -> Any:
-    """The double layer of `density` at points anywhere, as in `single_layer_potential`."""
-    given = _density(density, mesh, trial)
-    chosen = options(tolerance, "collocation", quadrature, _arrays.device_for(given.home, device), threads)
-    return _at_points(_core.double_layer_potential, kernel, mesh, given, points, gradient, chosen)
+def current_edges(mesh: Mesh) -> NDArray[np.int32]:
+    """For each "rwg" function, its edge's two vertices, and the triangles that its current leaves and enters.
+
+    The current has unit density across the edge. An edge has one function fewer than it has triangles.
+    """
+    return _core.current_edges(core_of("mesh", mesh)).reshape(-1, 4)
 
 
 def _on_surface(
@@ -148,34 +127,5 @@ def _on_surface(
     test: str,
     chosen: _core.BemOptions,
 ) -> Operator:
-    check_space("trial", trial)
-    check_space("test", test)
-    made = make(native_kernel("kernel", kernel), core_of("mesh", mesh), chosen)
+    made = make(native_kernel("kernel", kernel), core_of("mesh", mesh), in_spaces(chosen, trial, test))
     return Operator(made, f"{make.__name__}({kernel})")
-
-
-def _density(density: AnyArray, mesh: Mesh, trial: str) -> _arrays.Array:
-    check_space("trial", trial)
-    return _arrays.in_sets("density", density, (core_of("mesh", mesh).size(),), "triangles")
-
-
-def _at_points(
-    make: Callable[..., _core.Operator],
-    kernel: Kernel,
-    mesh: Mesh,
-    density: _arrays.Array,
-    points: ArrayLike,
-    gradient: bool,
-    chosen: _core.BemOptions,
-) -> Any:
-    targets = _arrays.host_positions("points", points)
-    gradient = _arguments.flag("gradient", gradient)
-    made = make(native_kernel("kernel", kernel), core_of("mesh", mesh), targets, gradient, chosen)
-    shape = density.shape[:-1] + (targets.shape if gradient else targets.shape[:1])
-    field = _arrays.empty(shape, False, density.complex or made.is_complex(), density.home)
-    try:
-        made.apply(False, density.data, field)
-    except ValueError as error:  # The library calls an operator's vector `x`.
-        error.args = (re.sub(r"^x\b", "density", str(error)),)
-        raise
-    return _arrays.hand_back(field, density.home)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from farfield import _arguments, _core
+from farfield._kernels import Kelvin, Kernel, Maxwell, Stokes
 
 
 class Progress(NamedTuple):
@@ -23,11 +24,9 @@ def options(
     max_iterations: int = 1,
     burton_miller: bool = True,
 ) -> _core.BemOptions:
-    if _arguments.text("scheme", scheme) == "galerkin":
-        raise ValueError('scheme is "galerkin", but only "collocation" is implemented')
     return _core.BemOptions(
         _arguments.number("tolerance", tolerance),
-        scheme,
+        _arguments.text("scheme", scheme),
         0 if quadrature is None else _arguments.count("quadrature", quadrature, 0),
         _arguments.text("device", device),
         _arguments.thread_count(threads),
@@ -36,9 +35,14 @@ def options(
     )
 
 
-def check_space(name: str, space: str) -> None:
-    if _arguments.text(name, space) != "p0":
-        raise ValueError(f'{name} is "{space}", but only "p0", a constant on each triangle, is implemented')
+def in_spaces(chosen: _core.BemOptions, trial: str, test: str = "auto") -> _core.BemOptions:
+    chosen.trial, chosen.test = _arguments.text("trial", trial), _arguments.text("test", test)
+    return chosen
+
+
+def component_shape(kernel: Kernel) -> tuple[int, ...]:
+    """The axes that one value of the kernel's field has."""
+    return (3,) if isinstance(kernel, Stokes | Kelvin | Maxwell) else ()
 
 
 def reporter(progress: Callable[[Progress], object] | None) -> Callable[[str, int, float], object] | None:
