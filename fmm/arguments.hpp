@@ -19,7 +19,8 @@ template <class... Arguments>
 Job checked_job(const Kernel& kernel, const Options& options);
 Size checked_size(std::size_t sources, std::optional<std::size_t> targets);
 Size size_of(Numbers sources, const std::optional<Numbers>& targets);
-void check_strengths(const Strengths& strengths, const Size& size);
-void check_field(const FieldNumbers& field, const Options& options, std::size_t sets, const Size& size);
+void check_strengths(const Strengths& strengths, Family family, const Size& size);
+void check_field(const FieldNumbers& field, const Options& options, Family family, std::size_t sets,
+                 const Size& size);
 
 }  // namespace farfield

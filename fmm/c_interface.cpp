@@ -18,6 +18,9 @@ struct farfield_options {
   std::optional<double> k;
   double k_imaginary = 0;
   std::optional<double> kappa;
+  farfield::Stokes stokes;
+  std::optional<double> shear_modulus;
+  std::optional<double> poisson_ratio;
   farfield::Gravity gravity;
   std::string shape = name_of(gravity.shape);
 };
@@ -129,7 +132,14 @@ Plan make_plan(const char* kernel, const farfield_options& given) {
        {"helmholtz", [&] { return Helmholtz{{needed("k", given.k), given.k_imaginary}}; }},
        {"yukawa", [&] { return Yukawa{needed("kappa", given.kappa)}; }},
        {"gravity",
-        [&] { return Gravity{given.gravity.softening, softening_shape(given.shape), given.gravity.G}; }}});
+        [&] { return Gravity{given.gravity.softening, softening_shape(given.shape), given.gravity.G}; }},
+       {"stokes", [&] { return given.stokes; }},
+       {"kelvin",
+        [&] {
+          return Kelvin{needed("shear_modulus", given.shear_modulus),
+                        needed("poisson_ratio", given.poisson_ratio)};
+        }},
+       {"maxwell", [&] { return Maxwell{{needed("k", given.k), given.k_imaginary}}; }}});
   return Plan(make_kernel(), given.options);
 }
 
@@ -165,7 +175,10 @@ void set_number(farfield_options& given, const char* name, double value) {
                                      {"k_imaginary", &given.k_imaginary},
                                      {"kappa", &given.kappa},
                                      {"softening", &given.gravity.softening},
-                                     {"G", &given.gravity.G}});
+                                     {"G", &given.gravity.G},
+                                     {"viscosity", &given.stokes.viscosity},
+                                     {"shear_modulus", &given.shear_modulus},
+                                     {"poisson_ratio", &given.poisson_ratio}});
   std::visit([&](auto* option) { assign(name, value, option); }, target);
 }
 
@@ -217,39 +230,60 @@ Points points_in(const farfield_arrays& arrays) {
   return {array("sources", arrays.sources, 3 * counts.sources, arrays.point_type), separate};
 }
 
-Strengths strengths_in(const farfield_arrays& arrays) {
+Strengths strengths_in(const farfield_arrays& arrays, const Kernel& kernel) {
   const std::size_t sets = checked_count("sets", arrays.sets, 1);
-  const std::size_t size = sets * checked_count("source_count", arrays.source_count);
+  const std::size_t sources = checked_count("source_count", arrays.source_count);
+  const std::size_t size = sets * sources;
+  const std::size_t components = components_of(kernel);
   const bool dipoles = arrays.dipoles != nullptr;
-  return {
-      array("charges", arrays.charges, dipoles && arrays.charges == nullptr ? 0 : size, arrays.strength_type),
-      array("dipoles", arrays.dipoles, dipoles ? 3 * size : 0, arrays.strength_type), sets};
+  // A Fortran caller of the scalar kernels may declare the struct without its last members.
+  const bool stresslets = components > 1 && arrays.stresslets != nullptr;
+  const bool charges = arrays.charges != nullptr || !(dipoles || stresslets);
+  Strengths strengths(array("charges", arrays.charges, charges ? components * size : 0, arrays.strength_type),
+                      array("dipoles", arrays.dipoles, dipoles ? 3 * size : 0, arrays.strength_type), sets);
+  if (stresslets) {
+    strengths.stresslets = array("stresslets", arrays.stresslets, 3 * size, arrays.strength_type);
+    strengths.normals = array("normals", arrays.normals, 3 * sources, arrays.point_type);
+  }
+  return strengths;
 }
 
-FieldNumbers field_in(const farfield_arrays& arrays, const Options& options) {
+FieldNumbers field_in(const farfield_arrays& arrays, const Plan& plan) {
+  const Options& options = plan.options();
   const std::size_t size =
       checked_count("sets", arrays.sets, 1) * checked_count("target_count", arrays.target_count);
   // One that the plan does not compute keeps its length, so that the plan refuses it.
   const auto output = [&](const char* name, const void* data, bool wanted, std::size_t width) {
     return array(name, data, wanted || data != nullptr ? width * size : 0, arrays.field_type);
   };
-  return {output("potential", arrays.potential, true, 1),
-          output("gradient", arrays.gradient, options.gradient, 3),
-          output("hessian", arrays.hessian, options.hessian, 9)};
+  const std::size_t components = components_of(plan.kernel());
+  FieldNumbers field = {output("potential", arrays.potential, true, components),
+                        output("gradient", arrays.gradient, options.gradient, 3 * components),
+                        output("hessian", arrays.hessian, options.hessian, 9)};
+  if (components == 1) return field;
+  const bool elastic = is_elastic(plan.kernel());
+  if (arrays.hessian != nullptr || (elastic ? arrays.curl : arrays.pressure) != nullptr) {
+    throw std::invalid_argument(fmt::format("{} is given, but this kernel has none", arrays.hessian != nullptr
+                                                                                         ? "hessian"
+                                                                                     : elastic ? "curl"
+                                                                                               : "pressure"));
+  }
+  field[2] = elastic ? output("pressure", arrays.pressure, false, 1) : output("curl", arrays.curl, false, 3);
+  return field;
 }
 
 void evaluate_arrays(Plan& plan, const farfield_arrays& arrays) {
-  const FieldNumbers field = field_in(arrays, plan.options());
+  const FieldNumbers field = field_in(arrays, plan);
   if (arrays.sources == nullptr && arrays.targets == nullptr)
-    return plan.evaluate_into(strengths_in(arrays), field);
+    return plan.evaluate_into(strengths_in(arrays, plan.kernel()), field);
   const Points points = points_in(arrays);
-  plan.step_into(points.sources, strengths_in(arrays), field, points.targets);
+  plan.step_into(points.sources, strengths_in(arrays, plan.kernel()), field, points.targets);
 }
 
 void check_arrays(Plan& plan, const farfield_arrays& arrays, std::int64_t samples, double* error) {
-  const FieldNumbers field = field_in(arrays, plan.options());
+  const FieldNumbers field = field_in(arrays, plan);
   double& result = *required("error", error);
-  result = plan.check(field, strengths_in(arrays), checked_count("samples", samples));
+  result = plan.check(field, strengths_in(arrays, plan.kernel()), checked_count("samples", samples));
 }
 
 // The functions for one set of real charges.

@@ -17,7 +17,14 @@ namespace farfield {
 
 /// Of one set.
 inline Layout layout_of(const Job& job, const Strengths& strengths, const FieldNumbers& field) {
-  return {job.order, strengths.dipoles.size > 0, field[0].complex ? 2 : 1};
+  const Family family = job.kernel.family;
+  const bool has_no_pressure = family == Family::elastic && job.kernel.pressure_factor == 0;
+  return {job.order,
+          strengths.dipoles.size + strengths.stresslets.size > 0,
+          field[0].complex ? 2 : 1,
+          1,
+          family,
+          family != Family::scalar && field[2].size > 0 && !has_no_pressure};
 }
 
 class Engine {

@@ -49,9 +49,19 @@ void check_modulus(const char* name, double value) {
     throw std::invalid_argument(fmt::format("{} is {}; it must be from 1e-100 to 1e100", name, value));
 }
 
+KernelSpec elastic_spec(double modulus, double poisson_ratio) {
+  KernelSpec spec = checked(Laplace{});
+  spec.family = Family::elastic;
+  spec.coupling = 1 - 2 * poisson_ratio;
+  spec.modulus = modulus;
+  spec.pressure_factor = spec.factor * poisson_ratio / (1 - poisson_ratio);
+  spec.factor /= 4 * modulus * (1 - poisson_ratio);
+  return spec;
+}
+
 KernelSpec checked(const Stokes& kernel) {
   check_modulus("viscosity", kernel.viscosity);
-  return checked(Laplace{});
+  return elastic_spec(kernel.viscosity, 0.5);
 }
 
 KernelSpec checked(const Kelvin& kernel) {
@@ -59,12 +69,18 @@ KernelSpec checked(const Kelvin& kernel) {
   if (!(kernel.poisson_ratio > -1) || kernel.poisson_ratio > 0.5)
     throw std::invalid_argument(
         fmt::format("poisson_ratio is {}; it must be above -1 and at most 0.5", kernel.poisson_ratio));
-  return checked(Laplace{});
+  return elastic_spec(kernel.shear_modulus, kernel.poisson_ratio);
 }
 
 KernelSpec checked(const Maxwell& kernel) {
   if (kernel.k == 0.0) throw std::invalid_argument("k is 0, but Maxwell's kernel divides by it");
-  return checked(Helmholtz{kernel.k});
+  checked(Helmholtz{kernel.k});
+  // Its pairs have complex factors, even where `k` is imaginary.
+  KernelSpec spec = spec_for<host::HelmholtzKernel>(kernel.k);
+  spec.family = Family::electric;
+  const std::complex<double> turn = std::conj(kernel.k) / std::abs(kernel.k);
+  spec.coupling = turn * turn;
+  return spec;
 }
 
 }  // namespace
@@ -81,6 +97,7 @@ KernelSpec spec_of(const Kernel& kernel) {
 }
 
 Kernel conjugate_of(const Kernel& kernel) {
+  if (const auto* light = std::get_if<Maxwell>(&kernel)) return Maxwell{-std::conj(light->k)};
   const auto* waves = std::get_if<Helmholtz>(&kernel);
   return waves != nullptr ? Helmholtz{-std::conj(waves->k)} : kernel;
 }

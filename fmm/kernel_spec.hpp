@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "farfield/kernels.hpp"
+#include "kernels/layout.hpp"
 
 namespace farfield {
 
@@ -35,6 +36,12 @@ struct KernelSpec {
   std::complex<double> wavenumber = {};
   Softening softening = {};
   double factor = 0.25 * std::numbers::inv_pi;
+
+  // A vector kernel is made of fields of the scalar one above.
+  Family family = Family::scalar;
+  std::complex<double> coupling = {};  ///< As in `Scales`.
+  double modulus = 1;                  ///< Which multiplies a stresslet.
+  double pressure_factor = 0;
 
   [[nodiscard]] bool is_softened() const { return softening.length > 0; }
 };

@@ -34,8 +34,9 @@ class Plan::State {
   }
 
   [[nodiscard]] Estimate estimate(const Size& size, const Place& place, bool arrays_on_host) const {
-    return {place.name(), name_of(method_for(job_, size, place.backend->tuning)),
-            bytes_on(place, size, {job_.order, false, is_complex(kernel) ? 2 : 1}, arrays_on_host)};
+    return {
+        place.name(), name_of(method_for(job_, size, place.backend->tuning)),
+        bytes_on(place, size, {job_.order, false, is_complex(kernel) ? 2 : 1, 1, family()}, arrays_on_host)};
   }
 
   void check_room(const Size& size, const Place& place, bool arrays_on_host) const {
@@ -120,6 +121,8 @@ class Plan::State {
     return *size;
   }
 
+  [[nodiscard]] Family family() const { return job_.kernel.family; }
+
   const Kernel kernel;
   const Options options;
 
@@ -164,15 +167,18 @@ class Plan::State {
   }
 
   void check_arrays(const Strengths& strengths, const FieldNumbers& field, const Size& size) const {
-    check_strengths(strengths, size);
-    check_field(field, options, strengths.sets, size);
-    if (!field[0].complex && (is_complex(kernel) || strengths.charges.complex || strengths.dipoles.complex))
+    check_strengths(strengths, family(), size);
+    check_field(field, options, family(), strengths.sets, size);
+    if (!field[0].complex && (is_complex(kernel) || strengths.charges.complex || strengths.dipoles.complex ||
+                              strengths.stresslets.complex))
       refuse("potential is real, but the field of {} is complex",
              is_complex(kernel) ? "this kernel" : "complex strengths");
     check_reach(place_, "charges", strengths.charges);
     check_reach(place_, "dipoles", strengths.dipoles);
+    check_reach(place_, "stresslets", strengths.stresslets);
+    check_reach(place_, "normals", strengths.normals);
     for (int quantity = 0; quantity < quantity_count; ++quantity)
-      check_reach(place_, quantity_names[quantity], field[quantity]);
+      check_reach(place_, quantity_name(quantity, family()), field[quantity]);
   }
 
   void check_sum(const Strengths& strengths, const FieldNumbers& field, const Size& size) const {
@@ -223,7 +229,7 @@ Plan& Plan::set_points(Numbers sources, std::optional<Numbers> targets) {
 
 std::size_t Plan::checked_count(const Strengths& strengths) const {
   const Size size = state_->required_size();
-  check_strengths(strengths, size);
+  check_strengths(strengths, state_->family(), size);
   return strengths.sets * size.targets;
 }
 

@@ -89,6 +89,11 @@ double box_cost(const Job& job, const Tuning& tuning) {
   const double flops = flops_for_box(recipe.degree) * (kernel.polynomial ? lengthening(job, recipe.degree)
                                                        : kernel.complex  ? 4
                                                                          : 1.4);
+  if (kernel.family != Family::scalar) {
+    // Four scalar fields, against one pair of the vector kernel.
+    const double pair = (kernel.complex ? 12 : 3) * (job.order == 0 ? 1 : 2.5);
+    return (4 * flops + tuning.flops_for_upkeep) / (pair * flops_for_pair[0]);
+  }
   // The kernel's factors are worked out once, and the terms for each set.
   const double laplace = job.order == 2 ? 2.5 * flops_for_pair[1] : flops_for_pair[job.order];
   const double terms = (laplace - 0.73 * flops_for_pair[0]) * (kernel.complex ? 3.5 : 1);
@@ -137,6 +142,10 @@ Recipe recipe_for(const Job& job, const Ranges& ranges) {
   Recipe recipe = job.method == Method::treecode
                       ? treecode_recipe(job)
                       : Recipe{job.degree > 0 ? job.degree : degree_for(job.tolerance, job.derivatives())};
+  // The far field of forces has a gradient's error, and no close pairs to outweigh it.
+  const bool forces = job.kernel.family == Family::elastic && job.derivatives() == 1;
+  if (forces && job.is_guarded() && job.method != Method::treecode)
+    recipe.degree = std::min(recipe.degree + (job.tolerance < 1e-10 ? 2 : 1), max_degree);
   recipe.accuracy = accuracy_for(job, ranges.phase);
   // Where it costs little, close pairs are kept well under the tolerance, and the guard is seldom in doubt.
   const double least = spoilt_distance(job, recipe.accuracy);
@@ -152,6 +161,15 @@ Recipe recipe_for(const Job& job, const Ranges& ranges) {
   if (ranges.widest_gap > 56) recipe.accuracy = Accuracy::unbounded;
   return recipe;
 }
+
+Accuracy scalar_accuracy(const Job& job, Accuracy of_pairs, double magnification, int levels) {
+  if (!is_single(of_pairs)) return of_pairs;
+  if (job.kernel.family == Family::elastic && (levels > 24 || 1e-7 * magnification > job.tolerance))
+    return Accuracy::extended;
+  return Accuracy::single;
+}
+
+double most_magnification(const Job& job) { return std::max(1e15 * job.tolerance, 4096.0); }
 
 Accuracy direct_accuracy(double tolerance, double phase, bool input_fits_single) {
   // No guard follows a direct sum, and a field that cancels magnifies its rounding a hundredfold.
@@ -177,8 +195,9 @@ int sets_in_pass(const Layout& one_set, const Size& size) {
   constexpr double most_bytes = 2e9;
   const double bytes =
       8.0 * static_cast<double>(one_set.input_rows() * size.sources + one_set.output_rows() * size.targets);
-  return static_cast<int>(std::clamp<double>(
-      most_bytes / (bytes + 1), 1, std::min(+Layout::most_sets, Layout::most_rows / one_set.output_rows())));
+  const int rows = std::max(one_set.input_rows(), one_set.output_rows());
+  return static_cast<int>(std::clamp<double>(most_bytes / (bytes + 1), 1,
+                                             std::min(+Layout::most_sets, Layout::most_rows / rows)));
 }
 
 int leaf_size_for(const Job& job, const Size& size, const Tuning& tuning) {
@@ -232,11 +251,16 @@ std::size_t bytes_for(const Job& job, const Layout& layout, const Size& size, co
            std::min<double>(slices * sliced_targets, tuning.direct_blocks * tuning.direct_targets);
   if (by_multipoles) {
     const Recipe recipe = recipe_for(job);
-    const double number = is_single(recipe.accuracy) ? 4 : 8;
+    const double number = is_single(recipe.accuracy) && layout.family != Family::elastic ? 4 : 8;
+    const Layout scalar = layout.is_vector() ? scalar_layout(layout) : layout;
+    if (layout.is_vector()) {
+      bytes += 8.0 * scalar.input_rows() * static_cast<double>(size.sources) +
+               8.0 * scalar.output_rows() * static_cast<double>(size.targets);
+    }
     const double full_leaves = points / leaf_size_for(job, size, tuning);
-    const bool plain = job.kernel.polynomial && job.order < 2 && !layout.dipoles;
+    const bool plain = job.kernel.polynomial && scalar.order < 2 && !scalar.dipoles;
     const int rows =
-        2 * layout.channels() + (plain ? 0 : std::max(layout.input_rows(), layout.output_rows()));
+        2 * scalar.channels() + (plain ? 0 : std::max(scalar.input_rows(), scalar.output_rows()));
     const double expansions =
         rows * number * host::harmonic_count(recipe.degree) * lengthening(job, recipe.degree);
     const double operators = number * flops_for_box(recipe.degree) *
@@ -244,7 +268,7 @@ std::size_t bytes_for(const Job& job, const Layout& layout, const Size& size, co
                               : job.kernel.complex  ? 12
                                                     : 4);
     // The treecode holds its sources again, about as many proxy points, and a long list for each leaf.
-    if (job.method == Method::treecode) bytes += (2 * (24 + 8 * layout.input_rows()) + 60) * points;
+    if (job.method == Method::treecode) bytes += (2 * (24 + 8 * scalar.input_rows()) + 60) * points;
     bytes += 8 * points + full_leaves * (3500 + 3.8 * expansions) + operators;
   }
   return static_cast<std::size_t>(bytes);

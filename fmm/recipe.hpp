@@ -21,7 +21,7 @@ constexpr const char* name_of(Method method) { return method_names[static_cast<i
 /// A plan's options, checked.
 struct Job {
   KernelSpec kernel;
-  int order = 0;  ///< The highest quantity.
+  int order = 0;  ///< As in `Layout`.
   double tolerance = 0;
   Method method = Method::automatic;
   int degree = 0;     ///< Or 0, for the tolerance to decide.
@@ -33,7 +33,7 @@ struct Job {
   bool one_sign = false;  ///< Likewise, and only to the treecode.
 
   [[nodiscard]] bool is_guarded() const { return degree == 0 && !normwise; }
-  [[nodiscard]] int derivatives() const { return order + (dipoles ? 1 : 0); }
+  [[nodiscard]] int derivatives() const { return derivatives_in(kernel.family, order, dipoles); }
 };
 
 /// A direct sum that nobody asked for may take some seconds, but not hours.
@@ -75,6 +75,12 @@ bool fits_single(const Job& job, int span);
 
 /// The recipe whose error on ordinary points is a few times below the job's tolerance.
 Recipe recipe_for(const Job& job, const Ranges& ranges = {});
+
+/// The arithmetic of a vector kernel's scalar fields, whose rounding is magnified as they are combined.
+Accuracy scalar_accuracy(const Job& job, Accuracy of_pairs, double magnification, int levels);
+
+/// The most magnification that double precision bears.
+double most_magnification(const Job& job);
 
 /// The direct sum's arithmetic. Single precision needs differences of positions to be exact in it,
 /// and strengths within its range of each other.

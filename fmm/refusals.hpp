@@ -1,9 +1,14 @@
 // The messages for values that only the device can find to be bad.
 #pragma once
 
+#include "kernels/layout.hpp"
+
 namespace farfield {
 
-inline constexpr const char* quantity_names[] = {"potential", "gradient", "hessian"};
+constexpr const char* quantity_name(int quantity, Family family) {
+  if (quantity < 2) return quantity == 0 ? "potential" : "gradient";
+  return family == Family::scalar ? "hessian" : family == Family::elastic ? "pressure" : "curl";
+}
 
 struct ArrayPlace {
   int index = 0;

@@ -35,7 +35,7 @@ FARFIELD_INLINE void add_exactly(const ExactSeparation& separation, const Wave<d
   const double inverse = distance2 > 1e-305 ? 1 / std::sqrt(distance2) : HUGE_VAL;
   using Own = Factors<typename Pair::Kernel, Pair::derivatives, double>;
   Pair::add(sums, separation.apart, Own::template at<Accuracy::full>(wave, distance2, inverse), inverse,
-            strengths);
+            strengths, wave);
 }
 
 }  // namespace farfield::FARFIELD_BACKEND

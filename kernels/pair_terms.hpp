@@ -63,6 +63,7 @@ struct Pair {
   static constexpr Layout layout{Order, Dipoles, Kernel::complex ? 2 : 1, Sets};
   template <int Count>
   using InSets = Pair<Kernel, Order, Dipoles, Count>;
+  static constexpr Family family = Family::scalar;
   static constexpr int sets = Sets;
   static constexpr int derivatives = layout.derivatives();
   static constexpr int inputs = layout.input_rows();
@@ -77,7 +78,7 @@ struct Pair {
   template <class T>
   FARFIELD_INLINE static void add(T* sums, const T (&apart)[3],
                                   const Factors<Kernel, derivatives, T>& factors, T inverse,
-                                  const T* strengths) {
+                                  const T* strengths, const Wave<RealIn<T>>& /*wave*/) {
     FARFIELD_UNROLL
     for (int set = 0; set < Sets; ++set) {
       T* own_sums = sums + set * outputs / Sets;
@@ -174,7 +175,7 @@ struct PlainMagnitudes : Pair<AnyKernel, 1, false> {
 
   template <class T>
   FARFIELD_INLINE static void add(T* sums, const T (&apart)[3], const Factors<AnyKernel, 1, T>& /*factors*/,
-                                  T inverse, const T* strengths) {
+                                  T inverse, const T* strengths, const Wave<RealIn<T>>& /*wave*/) {
     static_assert(AnyKernel::scale_free);
     const T potential = strengths[0] * inverse;
     sums[0] += potential * potential;
@@ -195,9 +196,9 @@ struct Magnitudes : Pair<AnyKernel, 2, true> {
 
   template <class T>
   FARFIELD_INLINE static void add(T* sums, const T (&apart)[3], const Factors<AnyKernel, 3, T>& factors,
-                                  T inverse, const T* strengths) {
+                                  T inverse, const T* strengths, const Wave<RealIn<T>>& wave) {
     T terms[Field::outputs] = {};
-    Field::add(terms, apart, factors, inverse, strengths);
+    Field::add(terms, apart, factors, inverse, strengths, wave);
     FARFIELD_UNROLL
     for (int part = 0; part < Field::outputs / Field::channel_outputs; ++part) {
       FARFIELD_UNROLL

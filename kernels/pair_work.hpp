@@ -57,8 +57,10 @@ struct SourceRun {
 };
 
 /// What an output is multiplied by on its way out of a frame, in whose units the results' is `gain`.
-FARFIELD_INLINE double output_gain(double gain, int output) {
-  return output == 0 ? gain : output < 4 ? gain * gain : gain * gain * gain;
+FARFIELD_INLINE double output_gain(double gain, int output, Family family = Family::scalar) {
+  const int lengths = lengths_in(quantity_of(output, family), family);
+  const double square = gain * gain;
+  return lengths == 1 ? gain : lengths == 2 ? square : square * (lengths == 3 ? gain : square);
 }
 
 struct PairBlock {
@@ -73,7 +75,9 @@ struct PairBlock {
   double gain = 1;             ///< Likewise that of the results.
 
   /// What an input of a channel is multiplied by on its way into the frame.
-  [[nodiscard]] FARFIELD_INLINE double input_gain(int input) const { return input == 0 ? 1 : zoom; }
+  [[nodiscard]] FARFIELD_INLINE double input_gain(int input, Family family) const {
+    return input < components_of(family) ? 1 : zoom;
+  }
 };
 
 struct PairArrays {

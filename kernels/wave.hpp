@@ -33,10 +33,11 @@ struct ValueAndSlope {
 struct Scales {
   Complex<double> wavenumber = {};
   double softening = 0;
+  Complex<double> coupling = {};  ///< Of a vector kernel's components: `1 - 2 nu`, or `|k|^2 / k^2`.
 
   /// In units that are `zoom` times smaller.
   [[nodiscard]] FARFIELD_INLINE Scales zoomed(double zoom) const {
-    return {wavenumber * (1 / zoom), softening * zoom};
+    return {wavenumber * (1 / zoom), softening * zoom, coupling};
   }
 };
 
@@ -50,6 +51,7 @@ struct Wave {
   Real doublings;   ///< Likewise; not positive.
   Real reach;       ///< From here on the kernel is 0, or no real pair lies.
   Real over_softening;
+  Complex<Real> coupling;
 
   FARFIELD_INLINE static Wave of(const Scales& scales) {
     const Complex<double> k = scales.wavenumber;
@@ -66,7 +68,8 @@ struct Wave {
             real(half_turns),
             real(-halvings),
             real(reach),
-            real(1 / std::max(scales.softening, single ? 1e-18 : 1e-150))};
+            real(1 / std::max(scales.softening, single ? 1e-18 : 1e-150)),
+            {real(scales.coupling.real), real(scales.coupling.imaginary)}};
   }
 
   /// `amplitude * exp(-decay r)`.

@@ -18,7 +18,7 @@ else()
   # With this folder on PYTHONPATH the package runs from the build tree.
   set(package ${CMAKE_CURRENT_BINARY_DIR}/farfield)
   set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
-  file(MAKE_DIRECTORY ${package}/bem ${package}/nbody)
+  file(MAKE_DIRECTORY ${package}/bem ${package}/fmm3d ${package}/nbody)
   file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/farfield farfield/*.py)
   foreach(module IN LISTS modules)
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/farfield/${module} ${package}/${module} SYMBOLIC)

@@ -22,12 +22,14 @@ add_executable(farfield_tests
   fmm/sets.cpp
   fmm/studies.cpp
   fmm/treecode.cpp
+  fmm/vector_kernels.cpp
   fmm/waves.cpp
   kernels/elementary.cpp
   kernels/solid_harmonics.cpp
   kernels/wave_harmonics.cpp
   nbody/simulation.cpp
   support/oracle.cpp
+  support/vector_oracle.cpp
   tree/properties.cpp)
 target_link_libraries(farfield_tests PRIVATE farfield farfield_operators doctest_main)
 get_target_property(together farfield_tests SOURCES)
@@ -39,7 +41,8 @@ farfield_compile_together(farfield_tests kernels/elementary.cpp kernels/wave_har
 farfield_compile_together(farfield_tests ${bem_cases})
 farfield_compile_for_backends(farfield_tests tree/snapshot.cpp tree/snapshot.cu)
 # The oracles are plain arithmetic, and most of the tests' time if they are not optimised.
-set_source_files_properties(bem/brute_force.cpp support/oracle.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fcx-limited-range")
+set_source_files_properties(bem/brute_force.cpp support/oracle.cpp support/vector_oracle.cpp
+  PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fcx-limited-range")
 
 if(farfield_cuda STREQUAL "EMULATED")
   add_test(NAME farfield_tests COMMAND farfield_tests --duration)

@@ -6,6 +6,7 @@
 #include <cfloat>
 #include <climits>
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include "fmm/engine.hpp"
@@ -62,23 +63,28 @@ class CallerIo {
   }
 
   /// Each set's units, on the device at once, and on the host after a wait.
-  void take_strengths(const Strengths& strengths, const Sum& sum) {
-    given_[0] = {input(0, strengths.charges), 1, strengths.charges.complex ? 2 : 1};
-    given_[1] = {input(4, strengths.dipoles), 3, strengths.dipoles.complex ? 2 : 1};
+  void take_strengths(const Strengths& strengths, const KernelSpec& kernel, const Sum& sum) {
+    const Numbers dipoles = sum.layout.is_vector() ? strengths.stresslets : strengths.dipoles;
+    given_[0] = {input(0, strengths.charges), components_of(kernel.family),
+                 strengths.charges.complex ? 2 : 1};
+    given_[1] = {input(4, dipoles), 3, dipoles.complex ? 2 : 1};
+    given_[2] = {input(5, strengths.normals), 3};
+    conversion_ = {kernel, sum.length_exponent};
+    const int kinds = !sum.layout.dipoles ? 1 : sum.layout.is_vector() ? 3 : 2;
     const auto sets = static_cast<int>(strengths.sets);
     units_.resize(sets);
     Units* units = device_units_.records(device_, sets);
     for (int set = 0; set < sets; ++set) {
-      for (int kind = 0; kind < (sum.layout.dipoles ? 2 : 1); ++kind)
+      for (int kind = 0; kind < kinds; ++kind)
         summarise(device_, given(sum, set).arrays[kind], sum.sources.members, &units[set].given[kind]);
     }
-    find_units(device_, sets, sum.layout.dipoles, sum.length_exponent, sum.factor, units);
+    find_units(device_, sets, kinds, conversion_, units);
     device_.fetch(units_.data(), units, sets);
   }
 
   [[nodiscard]] GivenSet given(const Sum& sum, int set) const {
-    GivenSet one{{given_[0], given_[1]}, sum.sources, device_units_.data() + set};
-    for (StrengthArray& array : one.arrays)
+    GivenSet one{{given_[0], given_[1], given_[2]}, sum.sources, device_units_.data() + set};
+    for (StrengthArray& array : std::span(one.arrays).first(2))
       array.numbers = array.numbers.from(int64_t{set} * sum.sources.members * array.width());
     return one;
   }
@@ -98,14 +104,15 @@ class CallerIo {
 
   const std::vector<Units>& checked_units(const Sum& sum) {
     device_.wait();
+    const char* const names[] = {"charges", sum.layout.is_vector() ? "stresslets" : "dipoles", "normals"};
     for (int set = 0; set < std::ssize(units_); ++set) {
-      for (int kind = 0; kind < 2 && !units_[set].are_good(); ++kind) {
+      for (int kind = 0; kind < strength_kinds && !units_[set].are_good(); ++kind) {
         const int bad = units_[set].given[kind].first_bad;
         const StrengthArray array = given(sum, set).arrays[kind];
         for (int step = 0; step < array.width() && bad != INT_MAX; ++step) {
           if (const double value = element(array.numbers, int64_t{bad} * array.width() + step);
               !std::isfinite(value))
-            refuse_value(kind == 0 ? "charges" : "dipoles", place_of(set, bad), value, DBL_MAX);
+            refuse_value(names[kind], kind < 2 ? place_of(set, bad) : ArrayPlace{bad}, value, DBL_MAX);
         }
       }
     }
@@ -122,11 +129,12 @@ class CallerIo {
   void gather_field(const Sum& sum, int set, double* rows) {
     const Layout layout = sum.layout;
     for (int row = 0; row < layout.output_rows(); ++row) {
-      const int quantity = quantity_of(row % layout.outputs());
-      const Rescaling unit(-units_[set].exponent_of(quantity, sum.length_exponent), 1 / sum.factor);
+      const int quantity = quantity_of(row % layout.outputs(), layout.family);
+      const auto [factor, exponent] = unit_of(set, quantity);
+      const Rescaling unit(-exponent, factor != 0 ? 1 / factor : 0);
       gather_output(device_, sum.targets,
                     taken_[quantity].from(start_of(sum, set, row / layout.outputs(), quantity)),
-                    row % layout.outputs(), layout.parts, unit, rows + int64_t{row} * sum.targets.members);
+                    row % layout.outputs(), layout, unit, rows + int64_t{row} * sum.targets.members);
     }
   }
 
@@ -162,7 +170,8 @@ class CallerIo {
       const ResultSummary& real = summaries_[set * parts];
       const ResultSummary& imaginary = summaries_[set * parts + parts - 1];
       if (const int64_t first = std::min(real.first_overflow, imaginary.first_overflow); first != INT64_MAX)
-        refuse_overflow(quantity_names[first % 4], place_of(set, static_cast<int>(first / 4)), single);
+        refuse_overflow(quantity_name(static_cast<int>(first % 4), sum.layout.family),
+                        place_of(set, static_cast<int>(first / 4)), single);
       for (int quantity = 0; quantity < quantity_count && !job.normwise; ++quantity) {
         // Subnormal numbers are evenly spaced, so each target may be off by that spacing whatever its size.
         const double spacing = single ? FLT_TRUE_MIN : DBL_TRUE_MIN;
@@ -171,24 +180,30 @@ class CallerIo {
         // A kernel that decays is 0 from the least normal number down.
         const bool decayed =
             sum.scales.wavenumber.imaginary > 0 && largest < 16 * DBL_MIN * sum.sources.members * lost;
-        const double size = std::ldexp(largest * std::fabs(sum.factor),
-                                       units_[set].exponent_of(quantity, sum.length_exponent));
-        if (largest > 0 && decayed) refuse_decayed(quantity_names[quantity]);
-        if (largest > 0 && size < spacing * lost) {
-          refuse_underflow(quantity_names[quantity], single);
-        }
+        const auto [factor, exponent] = unit_of(set, quantity);
+        if (largest == 0 || factor == 0) continue;
+        const char* name = quantity_name(quantity, sum.layout.family);
+        if (decayed) refuse_decayed(name);
+        if (std::ldexp(largest * std::fabs(factor), exponent) < spacing * lost)
+          refuse_underflow(name, single);
       }
     }
   }
 
  private:
+  [[nodiscard]] Magnitude unit_of(int set, int quantity) const {
+    const Magnitude own = conversion_.of_results[quantity];
+    return {own.factor, own.exponent + units_[set].exponent};
+  }
+
   [[nodiscard]] ArrayPlace place_of(int set, int index) const {
     return {index, units_.size() > 1 ? set : -1};
   }
 
   /// Where a channel starts in the caller's array of a quantity.
   static int64_t start_of(const Sum& sum, int set, int part, int quantity) {
-    return int64_t{set} * sum.targets.members * caller_width(quantity) * sum.layout.parts + part;
+    return int64_t{set} * sum.targets.members * width_of(quantity, sum.layout.family) * sum.layout.parts +
+           part;
   }
 
   InputArray input(int stage, Numbers numbers) {
@@ -202,8 +217,9 @@ class CallerIo {
   }
 
   Device& device_;
-  Staging staging_[5];
-  StrengthArray given_[2];
+  Staging staging_[6];
+  StrengthArray given_[strength_kinds];
+  Conversion conversion_;
   InputArray taken_[quantity_count];
   Bounds bounds_;
   std::vector<Units> units_;

@@ -44,10 +44,9 @@ struct DistantJob {
 
 class DistantField {
  public:
-  /// Whether the passes on these tiers can have left anything.
-  template <class Real>
-  static bool is_needed(const std::vector<Tier<Real>>& tiers, const Sum& sum, const LevelCounts& counts) {
-    return (counts.levels() > 2 && (tiers.empty() || tiers[0].levels.begin > 2)) ||
+  /// Whether the passes on this ladder can have left anything.
+  static bool is_needed(const std::vector<Rung>& ladder, const Sum& sum, const LevelCounts& counts) {
+    return (counts.levels() > 2 && (ladder.empty() || ladder[0].first_level > 2)) ||
            is_doubtful(sum, counts, 2);
   }
 

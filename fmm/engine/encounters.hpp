@@ -126,6 +126,7 @@ struct PairLoops {
   PairLoop plain_magnitudes = nullptr;     ///< Of charges, up to the gradient. Null where that saves little.
 };
 
+/// By the name of a scalar kernel, or of a family of vector kernels.
 PairLoops pair_loops_of(std::string_view kernel);
 
 }  // namespace farfield::FARFIELD_BACKEND

@@ -14,10 +14,13 @@ namespace farfield::FARFIELD_BACKEND {
 class DeviceEngine final : public Engine {
  public:
   DeviceEngine(const Job& job, const DeviceSettings& settings)
-      : job_(job), settings_(settings), loops_(pair_loops_of(job.kernel.name)), device_(settings) {
+      : job_(job),
+        settings_(settings),
+        loops_(pair_loops_of(job.kernel.family == Family::scalar ? job.kernel.name
+                                                                 : name_of(job.kernel.family))),
+        device_(settings) {
     sum_.loops = &loops_;
     sum_.tolerance = job.tolerance;
-    sum_.factor = job.kernel.factor;
   }
 
   void set_points(Numbers sources, std::optional<Numbers> targets) override {
@@ -71,7 +74,7 @@ class DeviceEngine final : public Engine {
   double check(const FieldNumbers& field, const Strengths& strengths, int samples) override {
     const Device::Scope scope(device_, "farfield check");
     sum_.layout = layout_of(job_, strengths, field);
-    io_.take_strengths(strengths, sum_);
+    io_.take_strengths(strengths, job_.kernel, sum_);
     io_.checked_units(sum_);
     io_.take_field(field);
     double* rows = field_.reserve(device_, int64_t{sum_.layout.output_rows()} * sum_.targets.members);
@@ -134,7 +137,8 @@ class DeviceEngine final : public Engine {
     const std::optional<Size> earlier = std::exchange(size_, std::nullopt);
     sum_.separate = size.separate;
     if (planned.method != Method::direct) {
-      field_.reserve(device_, outputs_up_to(job_.order) * size.targets);  // Or it would grow twice.
+      field_.reserve(device_, Layout{.order = job_.order, .family = job_.kernel.family}.outputs() *
+                                  size.targets);  // Or it would grow twice.
       planned.tree = &octree_.build(device_, clouds, io_.device_bounds(), planned.shape,
                                     [&](const Tree& tree, const TreeRoom& room) {
                                       new_points_log_.finish(device_);
@@ -158,6 +162,8 @@ class DeviceEngine final : public Engine {
     planned.single = sources.single && targets.value_or(sources).single;
     if (planned.tree != nullptr && !job_.kernel.polynomial)
       planned.counts = read_levels(device_, *planned.tree);
+    if (planned.tree != nullptr && job_.kernel.family == Family::elastic)
+      planned.origins = choose_origins(device_, *planned.tree, most_magnification(job_), worst_leaf_);
     geometry_ = std::move(planned);
     use_measure(measure);
     std::swap(points_log_, new_points_log_);
@@ -187,7 +193,8 @@ class DeviceEngine final : public Engine {
     const std::complex<double> k = job_.kernel.wavenumber;
     sum_.scales = {
         {std::ldexp(k.real(), measure.length_exponent), std::ldexp(k.imag(), measure.length_exponent)},
-        std::ldexp(job_.kernel.softening.length, -measure.length_exponent)};
+        std::ldexp(job_.kernel.softening.length, -measure.length_exponent),
+        {job_.kernel.coupling.real(), job_.kernel.coupling.imag()}};
   }
 
   void take_strengths(const Strengths& strengths, const FieldNumbers& field) {
@@ -196,7 +203,7 @@ class DeviceEngine final : public Engine {
     sum_.layout = layout_of(job_, strengths, field);
     sum_log_.clear();
     sum_log_.start(device_, "input");
-    io_.take_strengths(strengths, sum_);
+    io_.take_strengths(strengths, job_.kernel, sum_);
   }
 
   [[nodiscard]] Job job_for_sum() const {
@@ -275,7 +282,9 @@ class DeviceEngine final : public Engine {
     return Device::runs_behind && job_.method != Method::treecode && strengths.sets == 1 &&
            warm_layout_ == layout_of(job_, strengths, field) &&
            (geometry_.tree != nullptr || pairs <= tuning.pairs_between_waits) &&
-           !overlap(strengths.charges, field) && !overlap(strengths.dipoles, field);
+           std::ranges::none_of(
+               std::array{strengths.charges, strengths.dipoles, strengths.stresslets, strengths.normals},
+               [&](Numbers array) { return overlap(array, field); });
   }
 
   [[nodiscard]] bool can_step_ahead(Numbers sources, const std::optional<Numbers>& targets,
@@ -283,7 +292,7 @@ class DeviceEngine final : public Engine {
     const Numbers others = targets.value_or(sources);
     const auto in_reach = [&](Numbers array) { return array.size == 0 || device_.reaches(array.data); };
     return size_ == Size{sources.size / 3, others.size / 3, targets.has_value()} &&
-           geometry_.tree != nullptr && job_.kernel.polynomial &&
+           geometry_.tree != nullptr && job_.kernel.polynomial && job_.kernel.family == Family::scalar &&
            !may_sum_far_lists(job_, strengths.dipoles.size > 0) && can_run_ahead(strengths, field) &&
            !overlap(sources, field) && !overlap(others, field) &&
            std::ranges::all_of(std::array{sources, others, strengths.charges, strengths.dipoles}, in_reach);
@@ -299,6 +308,7 @@ class DeviceEngine final : public Engine {
   Buffer<double>& field_ = octree_.spare[1];
   Buffer<double> copies_;
   Buffer<int> gate_;
+  Buffer<WorstLeaf> worst_leaf_;
   PhaseLog points_log_;
   PhaseLog new_points_log_;  ///< Until the call has succeeded.
   PhaseLog sum_log_;

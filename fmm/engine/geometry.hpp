@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fmm/engine/caller_io.hpp"
+#include "fmm/engine/origins.hpp"
 #include "fmm/softening.hpp"
 #include "tree/octree.hpp"
 
@@ -15,6 +16,7 @@ struct Geometry {
   TreeShape shape;
   const Tree* tree = nullptr;  ///< Null for the direct method.
   LevelCounts counts;          ///< Empty for a kernel without a scale.
+  Origins origins;             ///< For an elastic kernel.
 };
 
 /// Nothing is stored yet, so that a refusal changes nothing. Only a kernel with a scale needs the `bounds`.

@@ -123,7 +123,8 @@ class Guard {
   /// without them, or the whole error over `enough_in_all`.
   Errors errors(Device& device, bool one_sign, double enough, double enough_in_all) {
     Errors worst;
-    for (int quantity = 0; quantity < probes.quantities(); ++quantity) {
+    for (int quantity = 0; quantity < quantity_count; ++quantity) {
+      if (!probes.has(quantity)) continue;
       const auto above = [&](double floor) {
         const double size = probes.surveyed_size(quantity);
         const double even = probes.relative_error(quantity, probes.even(),
@@ -136,7 +137,7 @@ class Guard {
       if (found.all > enough_in_all) found = above(probes.floor(device, quantity));
       worst = {std::max(worst.all, found.all), std::max(worst.prominent, found.prominent)};
     }
-    if (probes.quantities() > 1)
+    if (probes.has(1))
       worst.own = own_gradient_error(device, one_sign, 10 * enough / own_weight_) * own_weight_ / 10;
     worst.all = std::max(worst.all, worst.own);
     return worst;

@@ -17,6 +17,13 @@ struct PassStorage {
   Proxies<Real> proxies;
 };
 
+inline void add_near_field(Device& device, const Tree& tree, const Sum& sum, const Recipe& recipe) {
+  PairWork work = listed_work(sum, tree, tree.lists.direct);
+  work.close_distance = recipe.close_distance;
+  work.mutual = !sum.separate;
+  sum.field_loop()(device, "P2P", work, recipe.accuracy);
+}
+
 template <class Real>
 class Passes {
  public:
@@ -32,11 +39,11 @@ class Passes {
         tiers_(storage.tiers.latest()),
         translate_{device, tree.view, recipe.accuracy} {}
 
-  /// Sets the sum's field.
-  void run() {
+  /// Sets the sum's field, which lacks P2P's part unless it is `whole`.
+  void run(bool whole) {
     find_multipoles();
     for (const Tier<Real>& tier : tiers_) translate_far_boxes(tier);                   // M2L
-    add_near_field();                                                                  // P2P
+    start_with_near_field(whole);                                                      // P2P
     if (tree_.uses_proxies()) meet_unequal_boxes();                                    // M2P, P2L
     for (int level = top(); level <= deepest_parents(); ++level) split_locals(level);  // L2L
     for (const Tier<Real>& tier : tiers_) locals_to_particles(tier);                   // L2P
@@ -88,13 +95,10 @@ class Passes {
     }
   }
 
-  void add_near_field() {
+  void start_with_near_field(bool whole) {
     log_.start(device_, "p2p");
     device_.clear(sum_.field, int64_t{sum_.layout.output_rows()} * sum_.targets.count);
-    PairWork work = listed_work(sum_, tree_, tree_.lists.direct);
-    work.close_distance = recipe_.close_distance;
-    work.mutual = !sum_.separate;
-    sum_.field_loop()(device_, "P2P", work, recipe_.accuracy);
+    if (whole) add_near_field(device_, tree_, sum_, recipe_);
   }
 
   void meet_unequal_boxes() {

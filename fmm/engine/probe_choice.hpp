@@ -49,6 +49,18 @@ struct Squares {
 FARFIELD_INLINE Squares squares_at(const SlotField& field, int slot) {
   Squares squares;
   const int outputs = field.layout.outputs();
+  if (field.layout.is_vector()) {
+    FARFIELD_UNROLL
+    for (int quantity = 0; quantity < quantity_count; ++quantity) {
+      const int first = first_output(quantity, field.layout.family);
+      const int width = field.layout.has(quantity) ? width_of(quantity, field.layout.family) : 0;
+      for (int part = 0; part < field.layout.parts; ++part) {
+        for (int output = first; output < first + width; ++output)
+          squares.of[quantity] += squared_size(field(slot, part * outputs + output));
+      }
+    }
+    return squares;
+  }
   for (int first = 0; first < field.layout.parts * outputs; first += outputs) {
     FARFIELD_UNROLL
     for (int output = 0; output < outputs_up_to(2); ++output) {

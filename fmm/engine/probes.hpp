@@ -53,8 +53,8 @@ inline void take_readings(Device& device, const PlaceProbe& placed, const ProbeC
           placed.field.of_copies(placed.places[room + probe], row) +
           (probe < known.probes ? known.rows[int64_t{row} * known.probes + probe]
                                 : rest[int64_t{row} * (room - known.probes) + probe - known.probes]);
-      const int quantity = quantity_of(row % layout.outputs());
-      const double root = std::sqrt(static_cast<double>(entries_of(row % layout.outputs())));
+      const int quantity = quantity_of(row % layout.outputs(), layout.family);
+      const double root = std::sqrt(static_cast<double>(entries_of(row % layout.outputs(), layout.family)));
       reading.error[quantity] =
           std::hypot(reading.error[quantity], root * (placed.values[int64_t{row} * room + probe] - exact));
       reading.size[quantity] = std::hypot(reading.size[quantity], root * exact);
@@ -64,7 +64,7 @@ inline void take_readings(Device& device, const PlaceProbe& placed, const ProbeC
 
 class Probes {
  public:
-  [[nodiscard]] int quantities() const { return sum_.layout.order + 1; }
+  [[nodiscard]] bool has(int quantity) const { return sum_.layout.has(quantity); }
 
   /// Looks over a whole field, for its size and the targets that stand out.
   void survey(Device& device, const SlotField& field) {
@@ -110,7 +110,7 @@ class Probes {
       start(device, sum_, given_, field, rule_.even, precision_, {}, Prominence::most_dominant);
       device.wait();
     }
-    for (int quantity = 0; quantity < quantities(); ++quantity) {
+    for (int quantity = 0; quantity < quantity_count; ++quantity) {
       errors_[quantity].resize(counts_.all);
       sizes_[quantity].resize(counts_.all);
       floors_[quantity].assign(counts_.all, unknown);
@@ -149,8 +149,8 @@ class Probes {
       return floors_;
     const TargetLengths sizes = uncancelled_.at_targets(device, direct_, at_probes(probes), given_,
                                                         places_.data() + rule_.room() + probes.begin);
-    for (int quantity = 0; quantity < quantities(); ++quantity) {
-      for (int probe = 0; probe < probes.size(); ++probe)
+    for (int quantity = 0; quantity < quantity_count; ++quantity) {
+      for (int probe = 0; probe < probes.size() && has(quantity); ++probe)
         floors_[quantity][probes.begin + probe] = sizes[quantity][probe] / 10;
     }
     return floors_;

@@ -9,6 +9,7 @@
 #include "fmm/engine/far_lists.hpp"
 #include "fmm/engine/geometry.hpp"
 #include "fmm/engine/guard.hpp"
+#include "fmm/engine/scalar_fields.hpp"
 #include "fmm/engine/treecode.hpp"
 #include "fmm/engine/workload.hpp"
 
@@ -69,8 +70,8 @@ class Solver {
                  {holding_softening(direct_accuracy(1e-12, phase_across(job), false))});
     probes.finish(device_, field);
     double worst = 0;
-    for (int quantity = 0; quantity < probes.quantities(); ++quantity) {
-      if (given[quantity].size == 0) continue;
+    for (int quantity = 0; quantity < quantity_count; ++quantity) {
+      if (!probes.has(quantity) || given[quantity].size == 0) continue;
       const double size =
           std::max(probes.estimate(probes.sizes()[quantity], probes.all()), probes.floor(device_, quantity));
       worst = std::max(worst, probes.relative_error(quantity, probes.all(), size));
@@ -83,7 +84,7 @@ class Solver {
     if (degree == 0) return {static_cast<double>(sum_.sources.count) * sum_.targets.count};
     Device device({settings_.ordinal, settings_.threads});  // One that no stop request interrupts.
     const Device::Scope scope(device);
-    return is_single(accuracy)
+    return single_passes_
                ? count_work(device, *geometry_.tree, summed_lists_, single_storage_.tiers.latest())
                : count_work(device, *geometry_.tree, summed_lists_, double_storage_.tiers.latest());
   }
@@ -168,16 +169,50 @@ class Solver {
     return measure();
   }
 
-  bool has_one_sign(int set) { return io_.checked_units(sum_)[first_set_ + set].one_sign(); }
+  bool has_one_sign(int set) {
+    return !sum_.layout.is_vector() && io_.checked_units(sum_)[first_set_ + set].one_sign();
+  }
 
   void start_multipoles(const Job& aim) {
     const Recipe recipe = recipe_on_tree(aim);
-    log_.start(device_, "operators");
-    is_single(recipe.accuracy) ? run_passes(single_storage_, aim, recipe)
-                               : run_passes(double_storage_, aim, recipe);
+    sum_.layout.is_vector() ? sum_vector(aim, recipe) : sum_scalar(sum_, aim, recipe, true);
     note_pass(recipe.degree, recipe.accuracy);
     quick_ = quick_precision().has_value();
     if (job_.is_guarded()) start_guards();
+  }
+
+  /// The far field goes through the passes as scalar fields, and the near one takes the kernel's own pairs.
+  void sum_vector(const Job& aim, const Recipe& recipe) {
+    const Tree& tree = *geometry_.tree;
+    Job scalar_aim = aim;
+    scalar_aim.kernel.family = Family::scalar;
+    scalar_aim.order = aim.order + 1;
+    scalar_aim.sets = scalar_layout(sum_.layout).sets;
+    Recipe scalar_recipe = recipe;
+    scalar_recipe.accuracy =
+        scalar_accuracy(aim, recipe.accuracy, geometry_.origins.magnification, tree.status.levels);
+    // A lone leaf takes all its sources anew, so the scalar fields must then hold the near ones too.
+    const bool whole = has_distant_field(aim, ladder_on_tree(scalar_aim, recipe.degree, table_shape<double>));
+    device_.clear(sum_.field, int64_t{sum_.layout.output_rows()} * sum_.targets.count);
+    scalar_fields_.add(device_, sum_, pair_loops_of(aim.kernel.name), tree.view, geometry_.origins,
+                       [&](const Sum& scalar) { sum_scalar(scalar, scalar_aim, scalar_recipe, whole); });
+    if (whole) return;
+    log_.start(device_, "p2p");
+    if (aim.method != Method::treecode) return add_near_field(device_, tree, sum_, recipe);
+    summed_lists_.push_back(
+        treecode_.add_sources(device_, tree, sum_, {recipe.accuracy, recipe.close_distance}));
+  }
+
+  void sum_scalar(const Sum& sum, const Job& aim, const Recipe& recipe, bool whole) {
+    log_.start(device_, "operators");
+    single_passes_ = is_single(recipe.accuracy);
+    single_passes_ ? run_passes(single_storage_, sum, aim, recipe, whole)
+                   : run_passes(double_storage_, sum, aim, recipe, whole);
+  }
+
+  [[nodiscard]] bool has_distant_field(const Job& aim, const std::vector<Rung>& ladder) const {
+    return !aim.kernel.polynomial && aim.method != Method::treecode &&
+           DistantField::is_needed(ladder, sum_, geometry_.counts);
   }
 
   [[nodiscard]] std::vector<Rung> ladder_on_tree(const Job& aim, int its_degree, TableShape shape) const {
@@ -191,43 +226,44 @@ class Solver {
   }
 
   template <class Real>
-  void run_passes(PassStorage<Real>& storage, const Job& aim, const Recipe& recipe) {
+  void run_passes(PassStorage<Real>& storage, const Sum& sum, const Job& aim, const Recipe& recipe,
+                  bool whole) {
     const Tree& tree = *geometry_.tree;
     const std::vector<Rung> ladder = ladder_on_tree(aim, recipe.degree, table_shape<Real>);
-    const auto& tiers =
-        storage.tiers.lay_out(device_, tree, ladder, geometry_.counts, sum_.layout, settings_);
-    Passes<Real> all_passes(device_, log_, storage, tree, sum_, recipe);
+    const auto& tiers = storage.tiers.lay_out(device_, tree, ladder, geometry_.counts, sum.layout, settings_);
+    Passes<Real> all_passes(device_, log_, storage, tree, sum, recipe);
     if (aim.method == Method::treecode) {
       all_passes.find_multipoles();
       // Proxy charges cancel each other in part, which a bare estimate of `1 / r` would spoil.
       summed_lists_ = {treecode_.run(Translator<Real>{device_, tree.view, recipe.accuracy}, log_, tree, tiers,
-                                     storage.harmonics, sum_, {recipe.opening, clearance_for(aim)},
-                                     {std::max(recipe.accuracy, Accuracy::single), recipe.close_distance})};
+                                     storage.harmonics, sum, {recipe.opening, clearance_for(aim)},
+                                     {std::max(recipe.accuracy, Accuracy::single), recipe.close_distance},
+                                     whole)};
       return;
     }
-    all_passes.run();
+    all_passes.run(whole);
     summed_lists_ = {tree.lists.direct};
-    if (!aim.kernel.polynomial) return add_distant_field(storage, aim, recipe);
+    if (has_distant_field(aim, ladder)) add_distant_field(storage, sum, aim, recipe);
+    if (!aim.kernel.polynomial) return;
     if (const int level = first_level_without_m2l(ladder); level < tree.status.levels) {
       log_.start(device_, "p2p");
-      summed_lists_.push_back(add_far_lists(device_, tree, sum_, level, recipe.accuracy, far_lists_));
+      summed_lists_.push_back(add_far_lists(device_, tree, sum, level, recipe.accuracy, far_lists_));
     }
   }
 
   template <class Real>
-  void add_distant_field(PassStorage<Real>& storage, const Job& aim, const Recipe& recipe) {
+  void add_distant_field(PassStorage<Real>& storage, const Sum& sum, const Job& aim, const Recipe& recipe) {
     const Tree& tree = *geometry_.tree;
     const LevelCounts& counts = geometry_.counts;
-    if (!DistantField::is_needed(storage.tiers.latest(), sum_, counts)) return;
     log_.start(device_, "distant");
     const Accuracy least = tree.status.levels > 56 ? Accuracy::unbounded : Accuracy::extended;
     const PairPrecision precision{std::max(direct_accuracy(aim.tolerance, phase_across(aim), false), least),
                                   std::min(recipe.close_distance, 1e-3)};
-    for (int set = 0; set < sum_.layout.sets; ++set) {
+    for (int set = 0; set < sum.layout.sets; ++set) {
       distant_.add(
           Translator<Real>{device_, tree.view, recipe.accuracy}, storage,
           {tree, counts, geometry_.shape.proxy_limit, aim.tolerance, precision, is_single(recipe.accuracy)},
-          sum_, set, has_one_sign(set));
+          sum, set, has_one_sign(set));
     }
   }
 
@@ -257,7 +293,9 @@ class Solver {
   int first_set_ = 0;
   bool fit_single_ = true;
   bool quick_ = false;  ///< The guards' first probes are in single precision.
+  bool single_passes_ = false;
   DirectSum direct_;
+  ScalarFields scalar_fields_;
   DistantField distant_;
   Treecode treecode_;
   ListStorage<SourceRun> far_lists_;

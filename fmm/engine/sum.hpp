@@ -14,8 +14,7 @@ struct Sum {
   int length_exponent = 0;  ///< The unit of length is this power of two: the first above the points' extent.
   Frame whole;              ///< In that unit, about an origin whose subtraction is exact.
   const PairLoops* loops = nullptr;
-  Scales scales;      ///< Likewise.
-  double factor = 1;  ///< The kernel's, which is applied to the results.
+  Scales scales;  ///< Likewise.
   double tolerance = 0;
   Layout layout;
   const double* strengths = nullptr;  ///< Each set in the first power of two above its largest.

@@ -22,6 +22,8 @@ struct TreecodeRow {
   const int* proxy_bookmarks;
   const float* openings;  ///< Of each box with proxy points, in its half widths.
   int first_proxy;
+  bool lists_sources;
+  bool lists_proxies;
 
   template <class Add>
   FARFIELD_INLINE void operator()(int rank, Add add) const {
@@ -32,10 +34,10 @@ struct TreecodeRow {
     tree.descend(0, [&](int box) {
       const Run own{first_proxy + proxy_bookmarks[box], first_proxy + proxy_bookmarks[box + 1]};
       if (own.size() > 0 && is_far(leaf, box)) {
-        proxies.take(own, add);
+        if (lists_proxies) proxies.take(own, add);
         return false;
       }
-      if (tree.boxes[box].is_leaf()) sources.take(tree.boxes[box].points[source_kind], add);
+      if (lists_sources && tree.boxes[box].is_leaf()) sources.take(tree.boxes[box].points[source_kind], add);
       return true;
     });
     sources.take({}, add);
@@ -128,11 +130,12 @@ inline void copy_row(Device& device, double* to, const double* from, int count) 
 
 class Treecode {
  public:
-  /// Sets the sum's field from the tiers' multipoles, and returns what each leaf took.
+  /// Sets the sum's field from the tiers' multipoles, and returns what each leaf took. Unless it is
+  /// `whole`, that is the proxy points alone.
   template <class Real>
   List<SourceRun> run(const Translator<Real>& translate, PhaseLog& log, const Tree& tree,
                       const std::vector<Tier<Real>>& tiers, Buffer<Real>& room, const Sum& sum,
-                      const Opening& opening, const PairPrecision& precision) {
+                      const Opening& opening, const PairPrecision& precision, bool whole) {
     Device& device = translate.device;
     log.start(device, "proxies");
     const Sum all = with_room_for(device, sum, number_proxies(device, tree, tiers, sum.tolerance));
@@ -142,12 +145,26 @@ class Treecode {
     log.start(device, "walk");
     find_openings(device, tree.view, tree.status.boxes, sum.sources.points, counts_.data(), opening,
                   openings_.reserve(device, tree.status.boxes));
-    const List<SourceRun> list = runs_.build_whole(
-        device, "tree walk", tree.all_leaves(),
-        TreecodeRow{tree.view, tree.leaves, bookmarks_.data(), openings_.data(), sum.sources.count});
+    const List<SourceRun> list =
+        runs_.build_whole(device, "tree walk", tree.all_leaves(),
+                          TreecodeRow{tree.view, tree.leaves, bookmarks_.data(), openings_.data(),
+                                      sum.sources.count, whole, true});
     log.start(device, "p2p");
     device.clear(sum.field, int64_t{sum.layout.output_rows()} * sum.targets.count);
     PairWork work = listed_work(all, tree, list);
+    work.close_distance = precision.close_distance;
+    sum.field_loop()(device, "treecode P2P", work, precision.accuracy);
+    return list;
+  }
+
+  /// Adds what the latest run left out, for any sum on the same points.
+  List<SourceRun> add_sources(Device& device, const Tree& tree, const Sum& sum,
+                              const PairPrecision& precision) {
+    const List<SourceRun> list =
+        source_runs_.build_whole(device, "tree walk", tree.all_leaves(),
+                                 TreecodeRow{tree.view, tree.leaves, bookmarks_.data(), openings_.data(),
+                                             sum.sources.count, true, false});
+    PairWork work = listed_work(sum, tree, list);
     work.close_distance = precision.close_distance;
     sum.field_loop()(device, "treecode P2P", work, precision.accuracy);
     return list;
@@ -217,6 +234,7 @@ class Treecode {
   PointStorage points_;
   Buffer<double> strengths_;
   ListStorage<SourceRun> runs_;
+  ListStorage<SourceRun> source_runs_;
 };
 
 }  // namespace farfield::FARFIELD_BACKEND

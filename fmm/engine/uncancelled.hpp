@@ -62,22 +62,26 @@ class UncancelledSize {
       if (sum.own_sources != nullptr) sum.own_sources = target_slots;
       list_points(device, given.sources, sum.sources.points);
     }
-    add_charges(device, given.row(0, 0), given.row(1, 0), total_.reserve(device, 1));
+    const int components = components_of(sum.layout.family);
+    for (int input = 0; input < components; ++input)
+      add_charges(device, given.row(0, input), given.row(1, input),
+                  total_.reserve(device, components) + input);
 
     const int outputs = plain ? 4 : 3 * quantity_count;
     const int rows = outputs * sum.pair_work().sets;
     sum.field = sums_.reserve(device, int64_t{rows} * count);
     direct.run_loop(device, sum, plain ? sum.loops->plain_magnitudes : sum.loops->magnitudes, sum.pair_work(),
                     rows, {Accuracy::extended});
-    const ChargeTotal total = read(device, total_.data());
-    const double mean = std::hypot(total.parts[0], total.parts[1]) / std::max(members, 1);
+    double mean = 0;
+    for (const ChargeTotal& total : download(device, total_.data(), components))
+      mean = std::hypot(mean, std::hypot(total.parts[0], total.parts[1]) / std::max(members, 1));
     const std::vector<double> sums = download(device, sum.field, int64_t{rows} * count);
     // Dipoles normal to a plane add nothing within it, and the multipole method cannot get nearer to 0 than
     // this.
     const double resolution = std::min(1e-11 / sum.tolerance, 1.0);
     TargetLengths lengths;
-    for (int quantity = 0; quantity <= sum.layout.order; ++quantity) {
-      for (int target = 0; target < count; ++target) {
+    for (int quantity = 0; quantity < quantity_count; ++quantity) {
+      for (int target = 0; target < count && sum.layout.has(quantity); ++target) {
         const auto in_row = [&](int row) { return sums[int64_t{row} * count + target]; };
         const auto root_of = [&](int row) {
           return std::sqrt(in_row(row) + (rows > outputs ? in_row(outputs + row) : 0));

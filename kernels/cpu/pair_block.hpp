@@ -37,10 +37,11 @@ class BlockSummer {
     started_ = true;
     tile_.count = mutual_count_ = mutual_run_count_ = 0;
     if (!new_units) return;
-    for (int k = 0; k < inputs_; ++k) input_gain_[k] = block.input_gain(k % loops_.channel_inputs);
+    for (int k = 0; k < inputs_; ++k)
+      input_gain_[k] = block.input_gain(k % loops_.channel_inputs, loops_.family);
     for (int k = 0; k < outputs_; ++k) {
       const int output = k % loops_.channel_outputs;
-      gain_[k] = output_gain(block.gain, output);
+      gain_[k] = output_gain(block.gain, output, loops_.family);
       loop_gain_[k] = gain_[k] / integer_power(loops_.excess, output == 0 ? 1 : 3);
     }
     const Scales scales = arrays_.scales.zoomed(block.zoom);
@@ -185,8 +186,8 @@ class BlockSummer {
 
   void add_one_way(const ExactSeparation& separation, int to, int from) {
     for (int input = 0, output = 0; input < inputs_; input += loops_.inputs, output += loops_.outputs) {
-      double given[2 * 4];
-      double sums[2 * outputs_up_to(2)];
+      double given[Layout::most_rows];
+      double sums[Layout::most_rows];
       for (int k = 0; k < loops_.inputs; ++k) given[k] = strengths(input + k)[from] * input_gain_[k];
       loops_.exact(separation, exact_wave_, softening_, given, sums);
       for (int k = 0; k < loops_.outputs; ++k) field(output + k)[to] += sums[k] * gain_[k];

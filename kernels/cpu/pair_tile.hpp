@@ -222,6 +222,7 @@ struct TermLoop {
   int first_target;
   const Real (*strengths)[PairTile<Real>::length] = tile.strengths + set * Pair::inputs;
   Real (*field)[PairTile<Real>::length] = tile.field + set * Pair::outputs;
+  Wave<Real> wave = tile.wave;
   P sum[targets][Pair::outputs] = {};
   P own[targets][Pair::inputs] = {};  ///< Or they would be read again after each store to the sources' field.
 
@@ -255,8 +256,8 @@ struct TermLoop {
       } else {
         Record::read(records, factors);
       }
-      Pair::add(sum[t], d, factors, inverse, given);
-      if constexpr (Mutual) Pair::add(back, {-d[0], -d[1], -d[2]}, factors, inverse, own[t]);
+      Pair::add(sum[t], d, factors, inverse, given, wave);
+      if constexpr (Mutual) Pair::add(back, {-d[0], -d[1], -d[2]}, factors, inverse, own[t], wave);
     }
     FARFIELD_UNROLL
     for (int k = 0; k < Pair::outputs && Mutual; ++k) store(field[k] + first, back[k]);

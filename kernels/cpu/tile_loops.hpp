@@ -19,6 +19,7 @@ struct TileLoops {
   int stride = 0;
   int capacity = 0;   ///< Sources in a tile.
   double excess = 1;  ///< In each power of `1 / r` that the results hold.
+  Family family = Family::scalar;
   bool adds_softening = false;
   ClosePack* (*distances)(Tile&, int stride) = nullptr;
   void (*factors)(Tile&) = nullptr;
@@ -47,6 +48,7 @@ TileLoops<Real> tile_loops_at() {
                Tile::between_packs * 2 / 3 / (stride * group_targets));
   TileLoops<Real> loops{Pair::inputs,          Pair::outputs, Pair::channel_inputs,
                         Pair::channel_outputs, stride,        packs * lanes<Real>};
+  loops.family = Pair::family;
   loops.adds_softening = Kernel::scale_free;
   loops.distances = find_distances<Grade, !Kernel::scale_free, Real>;
   loops.terms[0] = add_terms<Pair, false, Real>;

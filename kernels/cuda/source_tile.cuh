@@ -128,8 +128,8 @@ FARFIELD_INLINE Nearby stage_sources(SourceTile<Pair, Real>& tile, const Work& w
       typename Tile::Source staged{{x, y, z}, {}};
       FARFIELD_UNROLL
       for (int row = 0; row < Pair::inputs; ++row)
-        staged.strengths[row] =
-            static_cast<Real>(given[step][row] * tile.block.input_gain(row % Pair::channel_inputs));
+        staged.strengths[row] = static_cast<Real>(
+            given[step][row] * tile.block.input_gain(row % Pair::channel_inputs, Pair::family));
       tile.sources[slot] = staged;
       tile.index[slot] = source[step];
     }

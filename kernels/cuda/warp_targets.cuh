@@ -141,8 +141,9 @@ class WarpTargets {
 
   template <class Number>
   [[nodiscard]] FARFIELD_INLINE Wave<Number> wave_in() const {
-    return Pair::Kernel::scale_free ? Wave<Number>{}
-                                    : Wave<Number>::of(work_.scales.zoomed(tile_.block.zoom));
+    return Pair::Kernel::scale_free && Pair::family == Family::scalar
+               ? Wave<Number>{}
+               : Wave<Number>::of(work_.scales.zoomed(tile_.block.zoom));
   }
 
   [[nodiscard]] FARFIELD_INLINE double softening() const { return work_.scales.softening * tile_.block.zoom; }
@@ -192,7 +193,7 @@ class WarpTargets {
         constexpr Accuracy grade = sizeof(Real) == sizeof(float) ? Accuracy::single : Accuracy::full;
         using Own = Factors<typename Pair::Kernel, Pair::derivatives, Real>;
         Pair::add(sum_[row], apart[step], Own::template at<grade>(wave_, distance2[step], inverse[step]),
-                  inverse[step], sources[step].strengths);
+                  inverse[step], sources[step].strengths, wave_);
       }
     }
     return doubts;
@@ -234,7 +235,7 @@ class WarpTargets {
         for (int row = 0; row < Pair::inputs; ++row) {
           given[row] =
               work_.strengths[row * work_.strength_stride + block.strength_shift + tile_.index[slot]] *
-              block.input_gain(row % Pair::channel_inputs);
+              block.input_gain(row % Pair::channel_inputs, Pair::family);
         }
         add_exactly<Pair>(exact, wave_in<double>(), softening(), given, total);
       }
@@ -249,7 +250,8 @@ class WarpTargets {
     for (int output = 0; output < outputs; ++output) sums[output] = results[output * work_.field_stride];
     FARFIELD_UNROLL
     for (int output = 0; output < outputs; ++output)
-      sums[output] += total[output] * output_gain(tile_.block.gain, output % Pair::channel_outputs);
+      sums[output] +=
+          total[output] * output_gain(tile_.block.gain, output % Pair::channel_outputs, Pair::family);
     FARFIELD_UNROLL
     for (int output = 0; output < outputs; ++output) results[output * work_.field_stride] = sums[output];
   }

@@ -39,7 +39,7 @@ class Array {
   nanobind::ndarray<nanobind::ro> array_;
 };
 
-/// The package's tuple of potential, gradient and Hessian.
+/// The package's tuple of potential, gradient, and Hessian, pressure or curl.
 struct FieldArrays {
   Array potential;
   Array gradient;

@@ -17,23 +17,32 @@ namespace {
 namespace nb = nanobind;
 using namespace nb::literals;
 
-/// The package's tuple of charges, dipoles and the number of sets.
+/// The package's tuple of charges, dipoles, the number of sets, stresslets and normals.
 class StrengthArrays {
  public:
   explicit StrengthArrays(const nb::tuple& strengths)
-      : charges_(strengths[0]), dipoles_(strengths[1]), sets_(nb::cast<std::size_t>(strengths[2])) {}
+      : charges_(strengths[0]),
+        dipoles_(strengths[1]),
+        stresslets_(strengths[3]),
+        normals_(strengths[4]),
+        sets_(nb::cast<std::size_t>(strengths[2])) {}
 
   /// The result points into this object.
   [[nodiscard]] Strengths pack() {
-    packed_ = {charges_.pack(), dipoles_.pack()};
-    return {packed_[0].numbers, packed_[1].numbers, sets_};
+    packed_ = {charges_.pack(), dipoles_.pack(), stresslets_.pack(), normals_.pack()};
+    Strengths strengths(packed_[0].numbers, packed_[1].numbers, sets_);
+    strengths.stresslets = packed_[2].numbers;
+    strengths.normals = packed_[3].numbers;
+    return strengths;
   }
 
  private:
   Array charges_;
   Array dipoles_;
+  Array stresslets_;
+  Array normals_;
   std::size_t sets_;
-  std::array<Packed, 2> packed_;
+  std::array<Packed, 4> packed_;
 };
 
 class PointArrays {

@@ -28,6 +28,9 @@ class SupportsDLPack(Protocol):
 
 AnyArray: TypeAlias = ArrayLike | SupportsDLPack
 
+# Charges, dipoles, stresslets and normals.
+Given: TypeAlias = tuple[AnyArray | None, AnyArray | None, AnyArray | None, AnyArray | None]
+
 
 class Home(NamedTuple):
     """The GPU that holds a caller's array, and the way back into the library that made it."""
@@ -91,26 +94,57 @@ class Strengths:
 
     __slots__ = ("complex", "data", "home", "sets", "single")
 
-    def __init__(self, charges: AnyArray | None, dipoles: AnyArray | None, sources: int) -> None:
-        charge_array = None if charges is None else in_sets("charges", charges, (sources,))
-        dipole_array = None if dipoles is None else in_sets("dipoles", dipoles, (sources, 3))
-        first, last = charge_array or dipole_array, dipole_array or charge_array
-        if not (first and last):
-            raise ValueError("charges is missing; give charges, dipoles or both")
-        self.sets = first.shape[: -1 if charge_array else -2]
-        if dipole_array and dipole_array.shape[:-2] != self.sets:
+    def __init__(self, given: Given, sources: int, vector: bool) -> None:
+        charges, dipoles, stresslets, normals = given
+        if vector and dipoles is not None:
             raise ValueError(
-                f"dipoles has shape {dipole_array.shape}, but charges has shape {first.shape}: "
-                "they must hold the same number of sets"
+                "dipoles is given, but a vector kernel takes none; "
+                "Stokes and Kelvin take stresslets and normals"
             )
-        self.single = first.single and last.single
-        self.complex = first.complex or last.complex
-        self.home = first.home or last.home
+        if (stresslets is None) != (normals is None):
+            missing = "normals" if normals is None else "stresslets"
+            raise ValueError(f"{missing} is missing; stresslets and normals go together")
+        arrays: dict[str, Array] = {}
+        for name, value in (("charges", charges), ("dipoles", dipoles), ("stresslets", stresslets)):
+            if value is None:
+                continue
+            shape = (sources, 3) if vector or name != "charges" else (sources,)
+            array = in_sets(name, value, shape)
+            if arrays and array.shape[: -len(shape)] != self.sets:
+                first = next(iter(arrays))
+                raise ValueError(
+                    f"{name} has shape {array.shape}, but {first} has shape {arrays[first].shape}: "
+                    "they must hold the same number of sets"
+                )
+            self.sets: tuple[int, ...] = array.shape[: -len(shape)]
+            arrays[name] = array
+        if not arrays:
+            raise ValueError(f"charges is missing{'' if vector else '; give charges, dipoles or both'}")
+        if normals is not None:
+            arrays["normals"] = _normals(normals, sources)
+        self.single, self.complex = True, False
+        self.home: Home | None = None
+        for array in arrays.values():
+            self.single &= array.single
+            self.complex |= array.complex
+            self.home = self.home or array.home
+        data = {name: array.data for name, array in arrays.items()}.get
         self.data = (
-            charge_array.data if charge_array else None,
-            dipole_array.data if dipole_array else None,
+            data("charges"),
+            data("dipoles"),
             self.sets[0] if self.sets else 1,
+            data("stresslets"),
+            data("normals"),
         )
+
+
+def _normals(value: AnyArray, sources: int) -> Array:
+    array = in_sets("normals", value, (sources, 3))
+    if len(array.shape) != 2:
+        raise ValueError(f"normals has shape {array.shape}, but the sets share them: it must be {sources, 3}")
+    if array.complex:
+        raise TypeError("normals is complex, but must be real")
+    return array
 
 
 def empty(shape: tuple[int, ...], single: bool, complex: bool, home: Home | None) -> NDArray[Any] | GpuArray:

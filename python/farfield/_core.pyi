@@ -11,8 +11,9 @@ _Indices: TypeAlias = NDArray[np.int32]
 _Groups: TypeAlias = list[tuple[str, _Indices]]
 _Point: TypeAlias = Sequence[float]
 _Kernel: TypeAlias = Laplace | Helmholtz | Yukawa | Gravity
-_Strengths: TypeAlias = tuple[_Array | None, _Array | None, int]  # Charges, dipoles and sets.
-_Field: TypeAlias = tuple[_Array | None, ...]  # Potential, gradient and Hessian.
+# Charges, dipoles, sets, stresslets and normals.
+_Strengths: TypeAlias = tuple[_Array | None, _Array | None, int, _Array | None, _Array | None]
+_Field: TypeAlias = tuple[_Array | None, ...]  # Potential, gradient, and Hessian, pressure or curl.
 _Complexes: TypeAlias = NDArray[np.complex128]
 _Conditions: TypeAlias = dict[str, tuple[Any, ...]]  # Robin's three terms, by group.
 _Incidents: TypeAlias = list[PlaneWave | PointSource | UniformField]

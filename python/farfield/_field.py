@@ -14,14 +14,19 @@ class Field:
     Several sets of strengths add a leading axis.
 
     Attributes:
-        potential: Shape `(t,)`.
-        gradient: Shape `(t, 3)`. The force on a charge is minus the charge times this.
+        potential: Shape `(t,)`, or `(t, 3)` for a vector kernel.
+        gradient: Shape `(t, 3)`. The force on a charge is minus the charge times this. For a vector kernel
+            it is `(t, 3, 3)`, with the component before the derivative's axis.
         hessian: Shape `(t, 3, 3)`.
+        pressure: Of `Stokes` and `Kelvin`, with shape `(t,)`.
+        curl: Of `Maxwell`, with shape `(t, 3)`.
     """
 
     potential: Any
     gradient: Any = None
     hessian: Any = None
+    pressure: Any = None
+    curl: Any = None
 
     def __repr__(self) -> str:
-        return f"Field({describe(potential=self.potential, gradient=self.gradient, hessian=self.hessian)})"
+        return f"Field({describe(**vars(self))})"

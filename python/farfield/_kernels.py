@@ -137,6 +137,7 @@ class Maxwell:
 
 
 Kernel: TypeAlias = Laplace | Helmholtz | Yukawa | Gravity | Stokes | Kelvin | Maxwell
+VectorKernel: TypeAlias = Stokes | Kelvin | Maxwell
 
 
 def native_kernel(name: str, kernel: object) -> "_core._Kernel":

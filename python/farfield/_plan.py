@@ -4,20 +4,25 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from farfield import _arguments, _arrays, _core
 from farfield._arrays import AnyArray, Array, Home, Strengths
 from farfield._field import Field
-from farfield._kernels import Kernel, native_kernel
+from farfield._kernels import Kernel, Maxwell, VectorKernel, native_kernel
 from farfield._turns import Turns
 
 if TYPE_CHECKING:
     from scipy.sparse.linalg import LinearOperator
 
 _TIGHTEST_SINGLE_TOLERANCE = 1e-6
+
+
+class _Output(NamedTuple):
+    name: str
+    shape: tuple[int, ...]  # At one target.
 
 
 class Plan:
@@ -73,6 +78,8 @@ class Plan:
             _arguments.flag("normwise", normwise),
         )
         self._complex_kernel = _core.is_complex(native)
+        self._vector = isinstance(kernel, VectorKernel)
+        self._outputs = _outputs_of(kernel, self._gradient, self._hessian)
         self._turns = Turns()
         self._single_points = False
         self._home: Home | None = None
@@ -85,10 +92,19 @@ class Plan:
         """
         return self._set_points(*_clouds(sources, targets))
 
-    def evaluate(self, charges: AnyArray | None = None, dipoles: AnyArray | None = None) -> Field:
-        """The field of `charges`, `(n,)`, of `dipoles`, `(n, 3)`, or of both. A leading axis holds sets."""
+    def evaluate(
+        self,
+        charges: AnyArray | None = None,
+        dipoles: AnyArray | None = None,
+        *,
+        stresslets: AnyArray | None = None,
+        normals: AnyArray | None = None,
+    ) -> Field:
+        """The field of these strengths, which are as for `evaluate`. A leading axis holds sets."""
         with self._turns.lock:
-            return self._evaluate(Strengths(charges, dipoles, self._counts()[0]))
+            return self._evaluate(
+                Strengths((charges, dipoles, stresslets, normals), self._counts()[0], self._vector)
+            )
 
     def step(
         self,
@@ -96,6 +112,9 @@ class Plan:
         charges: AnyArray | None = None,
         dipoles: AnyArray | None = None,
         targets: AnyArray | None = None,
+        *,
+        stresslets: AnyArray | None = None,
+        normals: AnyArray | None = None,
     ) -> Field:
         """`set_points` and then `evaluate`, with the same bits.
 
@@ -103,14 +122,14 @@ class Plan:
         instead of twice.
         """
         points = _clouds(sources, targets)
-        strengths = Strengths(charges, dipoles, points[0].shape[0])
+        strengths = Strengths((charges, dipoles, stresslets, normals), points[0].shape[0], self._vector)
         with self._turns.lock:
             if _kind_of(*points) != (self._single_points, self._home):
                 # A step that fails does not tell whether it took the points, which here would matter.
                 return self._set_points(*points)._evaluate(strengths)
             results, home = self._new_results(strengths, (points[1] or points[0]).shape[0])
             self._core.step(points[0].data, points[1].data if points[1] else None, strengths.data, results)
-        return _field_of(results, home)
+        return self._field_of(results, home)
 
     def check(
         self,
@@ -118,6 +137,9 @@ class Plan:
         charges: AnyArray | None = None,
         dipoles: AnyArray | None = None,
         samples: int = 256,
+        *,
+        stresslets: AnyArray | None = None,
+        normals: AnyArray | None = None,
     ) -> float:
         """The error of `field`, in the measure that `tolerance` bounds: the worst of its outputs and sets.
 
@@ -129,13 +151,14 @@ class Plan:
         samples = _arguments.count("samples", samples)
         with self._turns.lock:
             sources, targets = self._counts()
-            strengths = Strengths(charges, dipoles, sources)
+            strengths = Strengths((charges, dipoles, stresslets, normals), sources, self._vector)
             shape = (*strengths.sets, targets)
             complex = self._complex_kernel or strengths.complex
-            arrays = (
-                _output("potential", field.potential, shape, complex),
-                _output("gradient", field.gradient, (*shape, 3), complex) if self._gradient else None,
-                _output("hessian", field.hessian, (*shape, 3, 3), complex) if self._hessian else None,
+            arrays = tuple(
+                _output(output.name, getattr(field, output.name), shape + output.shape, complex)
+                if output
+                else None
+                for output in self._outputs
             )
             return self._core.check(strengths.data, arrays, samples)
 
@@ -161,7 +184,8 @@ class Plan:
         """The matrix from charges to potential, with its adjoint, for SciPy's solvers. It needs SciPy.
 
         It works in double precision on a copy of the points, so the plan may go on to others. With
-        `dipoles`, the matrix takes those instead of charges, flattened to `3 n` numbers.
+        `dipoles`, the matrix takes those instead of charges, flattened to `3 n` numbers. A vector kernel's
+        charges and potential are flattened too.
 
         >>> import farfield as ff
         >>> matrix = ff.Plan(ff.Laplace()).set_points([[0, 0, 0], [1, 0, 0]], [[0, 0, 2]]).as_operator()
@@ -171,26 +195,28 @@ class Plan:
         from scipy.sparse.linalg import LinearOperator
 
         dipoles = _arguments.flag("dipoles", dipoles)
+        if dipoles and self._vector:
+            raise ValueError("dipoles is True, but a vector kernel takes none")
         forward = self._derived(adjoint=False, gradient=False)
         backward = functools.cache(lambda: forward._derived(adjoint=True, gradient=dipoles))
         sources, targets = forward._counts()
 
+        given = (sources, 3) if dipoles or self._vector else (sources,)
+        found = (targets, 3) if self._vector else (targets,)
+
         def apply(columns: Any) -> Any:
-            rows = np.transpose(columns)
-            if dipoles:
-                return forward.evaluate(
-                    None, np.asarray(rows).reshape(*rows.shape[:-1], sources, 3)
-                ).potential.T
-            return forward.evaluate(rows).potential.T
+            sets = np.shape(columns)[1:]
+            rows = np.asarray(columns).T.reshape(sets + given)
+            field = forward.evaluate(None, rows) if dipoles else forward.evaluate(rows)
+            return field.potential.reshape(*sets, math.prod(found)).T
 
         def apply_adjoint(columns: Any) -> Any:
-            field = backward().evaluate(np.transpose(columns))
-            if dipoles:
-                return field.gradient.reshape(*field.gradient.shape[:-2], 3 * sources).T
-            return field.potential.T
+            sets = np.shape(columns)[1:]
+            field = backward().evaluate(np.asarray(columns).T.reshape(sets + found))
+            return (field.gradient if dipoles else field.potential).reshape(*sets, math.prod(given)).T
 
         return LinearOperator(
-            (targets, 3 * sources if dipoles else sources),
+            (math.prod(found), math.prod(given)),
             apply,
             apply_adjoint,
             matmat=apply,
@@ -233,19 +259,24 @@ class Plan:
         complex = self._complex_kernel or strengths.complex
         home = strengths.home or self._home
         shape = (*strengths.sets, targets)
-        return (
-            _arrays.empty(shape, single, complex, home),
-            _arrays.empty((*shape, 3), single, complex, home) if self._gradient else None,
-            _arrays.empty((*shape, 3, 3), single, complex, home) if self._hessian else None,
-        ), home
+        results = [
+            _arrays.empty(shape + output.shape, single, complex, home) if output else None
+            for output in self._outputs
+        ]
+        return tuple(results), home
+
+    def _field_of(self, results: tuple[Any, ...], home: Home | None) -> Field:
+        pairs = zip(self._outputs, results, strict=True)
+        return Field(**{output.name: _arrays.hand_back(result, home) for output, result in pairs if output})
 
     def _evaluate(self, strengths: Strengths) -> Field:
         results, home = self._new_results(strengths, self._counts()[1])
         self._core.evaluate(strengths.data, results)
-        return _field_of(results, home)
+        return self._field_of(results, home)
 
     def _derived(self, adjoint: bool, gradient: bool) -> Plan:
         plan = Plan(self._kernel, gradient=gradient, tolerance=self._tolerance)
+        plan._outputs = (*plan._outputs[:2], None)
         with self._turns.lock:
             plan._core = self._core.derived(adjoint, gradient)
         return plan
@@ -257,6 +288,8 @@ def evaluate(
     charges: AnyArray | None = None,
     *,
     dipoles: AnyArray | None = None,
+    stresslets: AnyArray | None = None,
+    normals: AnyArray | None = None,
     targets: AnyArray | None = None,
     gradient: bool = False,
     hessian: bool = False,
@@ -272,13 +305,17 @@ def evaluate(
     They are complex when the kernel or a strength is.
 
     Args:
-        kernel: `Laplace()`, `Gravity(softening)`, `Helmholtz(k)` or `Yukawa(kappa)`.
+        kernel: `Laplace()`, `Gravity(softening)`, `Helmholtz(k)` or `Yukawa(kappa)`; or a vector kernel:
+            `Stokes(viscosity)`, `Kelvin(shear_modulus, poisson_ratio)` or `Maxwell(k)`.
         sources: Positions, with shape `(n, 3)`.
-        charges: Real or complex, with shape `(n,)`, or `(sets, n)` for several sets in one pass.
+        charges: Real or complex, with shape `(n,)`, or `(sets, n)` for several sets in one pass. A vector
+            kernel's are forces or currents, with shape `(n, 3)` or `(sets, n, 3)`.
         dipoles: Likewise, with shape `(n, 3)` or `(sets, n, 3)`. A dipole `d` adds `d . grad_y G(x, y)`.
+        stresslets: For `Stokes` and `Kelvin`, in place of dipoles and with their shape.
+        normals: Of the stresslets. They are real, with shape `(n, 3)`, and the same for every set.
         targets: Positions, with shape `(t, 3)`. Without them, the sources are the targets.
         gradient: Also compute the gradient of the potential.
-        hessian: Also compute its second derivatives.
+        hessian: Also compute its second derivatives. Not for a vector kernel.
         tolerance: The relative L2 error allowed in each output: 1e-1 to 1e-12, or to 1e-6 for float32.
         method: "fmm", "treecode", "direct", or "auto" for the fastest.
         device: "cpu", "cuda", "cuda:1", or "auto".
@@ -295,7 +332,9 @@ def evaluate(
     array([1.1   , 1.1111, 0.2111])
     """
     clouds = _clouds(sources, targets)
-    given = Strengths(charges, dipoles, clouds[0].shape[0])
+    given = Strengths(
+        (charges, dipoles, stresslets, normals), clouds[0].shape[0], isinstance(kernel, VectorKernel)
+    )
     home = clouds[0].home or (clouds[1] and clouds[1].home) or given.home
     plan = Plan(
         kernel,
@@ -322,8 +361,16 @@ def _kind_of(sources: Array, targets: Array | None) -> tuple[bool, Home | None]:
     return sources.single and targets.single, sources.home or targets.home
 
 
-def _field_of(results: tuple[Any, ...], home: Home | None) -> Field:
-    return Field(*(_arrays.hand_back(result, home) for result in results)) if home else Field(*results)
+def _outputs_of(kernel: Kernel, gradient: bool, hessian: bool) -> tuple[_Output | None, ...]:
+    """In the order that `_core` takes."""
+    if isinstance(kernel, VectorKernel):
+        last = _Output("curl", (3,)) if isinstance(kernel, Maxwell) else _Output("pressure", ())
+        return _Output("potential", (3,)), _Output("gradient", (3, 3)) if gradient else None, last
+    return (
+        _Output("potential", ()),
+        _Output("gradient", (3,)) if gradient else None,
+        _Output("hessian", (3, 3)) if hessian else None,
+    )
 
 
 def _output(name: str, value: Any, shape: tuple[int, ...], complex: bool) -> Any:

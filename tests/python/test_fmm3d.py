@@ -144,7 +144,9 @@ def test_a_large_sum_meets_eps_at_the_sources_and_at_near_or_distant_targets(fam
 @pytest.mark.parametrize(("distance", "counts"), [(0, [55]), (100, [40, 15])])
 def test_one_tree_serves_sources_and_targets_unless_they_lie_far_apart(monkeypatch, distance, counts):
     fields, step = [], ff.Plan.step
-    monkeypatch.setattr(ff.Plan, "step", lambda *arguments: fields.append(step(*arguments)) or fields[-1])
+    monkeypatch.setattr(
+        ff.Plan, "step", lambda *given, **named: fields.append(step(*given, **named)) or fields[-1]
+    )
     arguments, targets = problem("h") | {"zk": 2}, TARGETS + distance
     out = fmm3d.hfmm3d(eps=1e-12, **arguments, targets=targets, pg=3, pgt=1)
     assert [field.potential.size for field in fields] == counts
@@ -159,7 +161,7 @@ def test_eps_outside_the_range_of_tolerances_is_taken(eps, error):
 
 def test_an_eps_that_the_multipole_method_cannot_promise_gives_a_warning(monkeypatch):
     monkeypatch.setattr(
-        fmm3d, "Plan", lambda kernel, **options: ff.Plan(kernel, **options | {"method": "fmm"})
+        fmm3d._sums, "Plan", lambda kernel, **options: ff.Plan(kernel, **options | {"method": "fmm"})
     )
     arguments = problem("l", ["charges"])
     with pytest.warns(RuntimeWarning, match="eps is 1e-14, but this sum is held only to 1e-12"):

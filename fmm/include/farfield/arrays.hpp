@@ -77,27 +77,40 @@ struct Strengths {
   Strengths(const Range& given_charges) : charges(given_charges) {}
 };
 
-/// Results in the caller's order of targets. Those not asked for are empty.
+/// Results in the caller's order of targets. Those not asked for are empty. A vector kernel has three times
+/// the numbers in its potential and gradient, with the component before the derivative's axis.
 template <Value T>
 struct Field {
-  std::vector<T> potential;     ///< One number for each target.
-  std::vector<T> gradient;      ///< Three for each target.
-  std::vector<T> hessian = {};  ///< Nine for each target.
+  std::vector<T> potential;      ///< One number for each target.
+  std::vector<T> gradient;       ///< Three for each target.
+  std::vector<T> hessian = {};   ///< Nine for each target.
+  std::vector<T> pressure = {};  ///< Of `Stokes` and `Kelvin`: one for each target.
+  std::vector<T> curl = {};      ///< Of `Maxwell`: three for each target.
 };
 
-/// A field in the caller's own storage.
+/// A field in the caller's own storage. The pressure or curl may be left empty.
 template <Value T>
 struct FieldView {
   std::span<T> potential;
   std::span<T> gradient = {};
   std::span<T> hessian = {};
+  std::span<T> pressure = {};
+  std::span<T> curl = {};
 };
 
-/// The potential, gradient and Hessian of a field of any number type.
+/// The potential, gradient and Hessian of a field of any number type. A vector kernel has its pressure or
+/// curl in the Hessian's place.
 using FieldNumbers = std::array<Numbers, 3>;
 
 template <class AnyField>
 FieldNumbers numbers_of(const AnyField& field) {
+  if constexpr (requires {
+                  field.pressure;
+                  field.curl;
+                }) {
+    if (!field.pressure.empty()) return {field.potential, field.gradient, field.pressure};
+    if (!field.curl.empty()) return {field.potential, field.gradient, field.curl};
+  }
   return {field.potential, field.gradient, field.hessian};
 }
 

@@ -47,6 +47,12 @@ typedef struct farfield_arrays {
   int point_type;    /**< Of the sources and targets: a real one. */
   int strength_type; /**< Of the charges and dipoles. */
   int field_type;    /**< Of the results: complex if the kernel or the strengths are. */
+  /* A vector kernel has three times the numbers in `charges`, `potential` and `gradient`. Only it reads
+   * these. */
+  const void* stresslets; /**< For "stokes" and "kelvin": three for each source, of the strengths' type. */
+  const void* normals;    /**< Of the stresslets: three for each source, of the points' type, for all sets. */
+  void* pressure;         /**< Of "stokes" and "kelvin": one for each target, or null. */
+  void* curl;             /**< Of "maxwell": three for each target, or null. */
 } farfield_arrays;
 /* NOLINTEND(modernize-use-using) */
 
@@ -67,8 +73,9 @@ FARFIELD_API int farfield_options_create(farfield_options** options);
 /** Takes null too. */
 FARFIELD_API void farfield_options_destroy(farfield_options* options);
 
-/** "tolerance", "gradient" or "hessian" (0 or 1), "threads", "degree" or "leaf_size". The kernel "helmholtz"
- * needs "k" and takes "k_imaginary"; "yukawa" needs "kappa"; "gravity" takes "softening" and "G". */
+/** "tolerance", "gradient" or "hessian" (0 or 1), "threads", "degree" or "leaf_size". The kernels "helmholtz"
+ * and "maxwell" need "k" and take "k_imaginary"; "yukawa" needs "kappa"; "gravity" takes "softening" and "G";
+ * "stokes" takes "viscosity"; "kelvin" needs "shear_modulus" and "poisson_ratio". */
 FARFIELD_API int farfield_options_set_number(farfield_options* options, const char* name, double value);
 /** "method" or "device". The kernel "gravity" takes "shape". */
 FARFIELD_API int farfield_options_set_text(farfield_options* options, const char* name, const char* value);
@@ -78,9 +85,10 @@ FARFIELD_API int farfield_options_set_stop(farfield_options* options, int (*stop
 /** A `cudaStream_t` for the plans made with these options to work in, which must outlive them; or null. */
 FARFIELD_API int farfield_options_set_stream(farfield_options* options, void* stream);
 
-/* One sum of real charges. `kernel` is "laplace" or "yukawa". With null `targets` the sources are the
- * targets, and the two counts are equal. The gradient is computed where `gradient` is not null, and the
- * Hessian is not, whatever the options say. */
+/* One sum of real charges. `kernel` is "laplace", "yukawa" or "gravity"; or "stokes" or "kelvin", which have
+ * three times the numbers in `charges` and the results. With null `targets` the sources are the targets, and
+ * the two counts are equal. The gradient is computed where `gradient` is not null, and the Hessian is not,
+ * whatever the options say. */
 
 FARFIELD_API int farfield_sum(const char* kernel, const farfield_options* options, int64_t source_count,
                               const double* sources, const double* charges, int64_t target_count,
@@ -91,7 +99,8 @@ FARFIELD_API int farfield_sum_float(const char* kernel, const farfield_options* 
 
 /* A plan keeps its tree and buffers, for many sets of charges or for moving points. */
 
-/** Sets `*plan` to a plan without points, or to null on failure. `kernel` may also be "helmholtz". */
+/** Sets `*plan` to a plan without points, or to null on failure. `kernel` may also be "helmholtz" or
+ * "maxwell". */
 FARFIELD_API int farfield_plan_create(const char* kernel, const farfield_options* options,
                                       farfield_plan** plan);
 /** Takes null too. */
@@ -119,7 +128,7 @@ FARFIELD_API int farfield_check_float(farfield_plan* plan, int64_t source_count,
                                       int64_t target_count, const float* potential, const float* gradient,
                                       int64_t samples, double* error);
 
-/* Dipoles, Hessians, complex numbers, several sets, and a step in one call. */
+/* Dipoles, stresslets, Hessians, pressures, complex numbers, several sets, and a step in one call. */
 
 /** Evaluates. With `sources` it first sets the points, as `Plan::step` does. Without, the counts must be the
  * plan's. */

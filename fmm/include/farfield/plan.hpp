@@ -32,7 +32,7 @@ struct Overrides {
 
 struct Options {
   bool gradient = false;
-  bool hessian = false;
+  bool hessian = false;  ///< Not for a vector kernel.
   /// The relative L2 error allowed in each output: 1e-1 to 1e-12, or to 1e-6 for single-precision results.
   double tolerance = 1e-6;
   /// "fmm", "treecode", "direct", or "auto" for the fastest.
@@ -120,8 +120,11 @@ class FARFIELD_API Plan {
   template <Value T>
   [[nodiscard]] Field<T> evaluate_as(const Strengths& strengths) {
     const std::size_t count = checked_count(strengths);
-    Field<T> field{std::vector<T>(count), std::vector<T>(options().gradient ? 3 * count : 0),
-                   std::vector<T>(options().hessian ? 9 * count : 0)};
+    const std::size_t numbers = count * static_cast<std::size_t>(components_of(kernel()));
+    Field<T> field{std::vector<T>(numbers), std::vector<T>(options().gradient ? 3 * numbers : 0),
+                   std::vector<T>(options().hessian ? 9 * count : 0),
+                   std::vector<T>(is_elastic(kernel()) ? count : 0),
+                   std::vector<T>(std::holds_alternative<Maxwell>(kernel()) ? numbers : 0)};
     evaluate_into(strengths, numbers_of(field));
     return field;
   }
@@ -165,7 +168,7 @@ class FARFIELD_API Plan {
   [[nodiscard]] std::size_t target_count() const;
 
  private:
-  /// The numbers in the potential of these strengths.
+  /// The targets, times the sets of these strengths.
   [[nodiscard]] std::size_t checked_count(const Strengths& strengths) const;
   double check_numbers(const FieldNumbers& field, const Strengths& strengths, std::size_t samples);
 
