@@ -43,6 +43,15 @@ int degree_for(double tolerance, int derivatives) {
   return static_cast<int>(std::min<double>(degree, max_degree));
 }
 
+int degree_for(const Job& job) {
+  const int usual = degree_for(job.tolerance, job.derivatives());
+  if (job.kernel.family != Family::elastic || job.derivatives() > 1) return usual;
+  // The far field of forces has a gradient's error, and no close pairs to outweigh it. But the norm of their
+  // matrix is a potential's.
+  if (job.normwise) return degree_for(job.tolerance, 0);
+  return std::min(usual + (job.tolerance < 1e-10 ? 2 : 1), max_degree);
+}
+
 /// How many times longer a softened kernel's expansions can be.
 double lengthening(const Job& job, int degree) {
   if (!job.kernel.is_softened() || (job.kernel.softening.spline && degree > most_degree_at_knots)) return 1;
@@ -139,13 +148,8 @@ bool fits_single(const Job& job, int span) {
 }
 
 Recipe recipe_for(const Job& job, const Ranges& ranges) {
-  Recipe recipe = job.method == Method::treecode
-                      ? treecode_recipe(job)
-                      : Recipe{job.degree > 0 ? job.degree : degree_for(job.tolerance, job.derivatives())};
-  // The far field of forces has a gradient's error, and no close pairs to outweigh it.
-  const bool forces = job.kernel.family == Family::elastic && job.derivatives() == 1;
-  if (forces && job.is_guarded() && job.method != Method::treecode)
-    recipe.degree = std::min(recipe.degree + (job.tolerance < 1e-10 ? 2 : 1), max_degree);
+  Recipe recipe = job.method == Method::treecode ? treecode_recipe(job)
+                                                 : Recipe{job.degree > 0 ? job.degree : degree_for(job)};
   recipe.accuracy = accuracy_for(job, ranges.phase);
   // Where it costs little, close pairs are kept well under the tolerance, and the guard is seldom in doubt.
   const double least = spoilt_distance(job, recipe.accuracy);

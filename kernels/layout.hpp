@@ -9,8 +9,7 @@
 // Those of a vector kernel are
 //
 //   inputs    the charge's x, y, z, then in the dipole's place a symmetric tensor, in the Hessian's order
-//   outputs   the potential's x, y, z, then the pressure or the curl, then the gradient, component by
-//   component
+//   outputs   the potential's x, y, z, then the pressure or the curl, then each component's gradient
 #pragma once
 
 namespace farfield {

@@ -10,7 +10,7 @@ _Doubles: TypeAlias = NDArray[np.float64]
 _Indices: TypeAlias = NDArray[np.int32]
 _Groups: TypeAlias = list[tuple[str, _Indices]]
 _Point: TypeAlias = Sequence[float]
-_Kernel: TypeAlias = Laplace | Helmholtz | Yukawa | Gravity
+_Kernel: TypeAlias = Laplace | Helmholtz | Yukawa | Gravity | Stokes | Kelvin | Maxwell
 # Charges, dipoles, sets, stresslets and normals.
 _Strengths: TypeAlias = tuple[_Array | None, _Array | None, int, _Array | None, _Array | None]
 _Field: TypeAlias = tuple[_Array | None, ...]  # Potential, gradient, and Hessian, pressure or curl.
@@ -32,6 +32,15 @@ class Yukawa:
 
 class Gravity:
     def __init__(self, softening: float, shape: str, constant: float, /) -> None: ...
+
+class Stokes:
+    def __init__(self, viscosity: float, /) -> None: ...
+
+class Kelvin:
+    def __init__(self, shear_modulus: float, poisson_ratio: float, /) -> None: ...
+
+class Maxwell:
+    def __init__(self, k: complex, /) -> None: ...
 
 class GpuArray:
     @staticmethod

@@ -240,6 +240,51 @@ TEST_CASE("from C, dipoles alone have their closed form on the plan's points, an
   CHECK(4 * std::numbers::pi * out[2] == doctest::Approx(0.02));
 }
 
+TEST_CASE("from C, a force, a stresslet and a current have their closed forms") {
+  constexpr double pi = std::numbers::pi;
+  const double origin[3] = {};
+  const double along[] = {1, 0, 0};
+  const double across[] = {0, 1, 0};
+  double vector[3] = {};
+  const OptionsHandle options = options_for("cpu", 1e-9, "auto");
+  const auto sum = [&](const char* kernel) {
+    return farfield_sum(kernel, options.get(), 1, origin, across, 1, along, vector, nullptr);
+  };
+  require_ok(farfield_options_set_number(options.get(), "viscosity", 2));
+  require_ok(sum("stokes"));
+  CHECK(16 * pi * vector[1] == doctest::Approx(1));
+  require_ok(farfield_options_set_number(options.get(), "shear_modulus", 3));
+  check_refused(sum("kelvin"), "poisson_ratio");
+  require_ok(farfield_options_set_number(options.get(), "poisson_ratio", 0.25));
+  require_ok(sum("kelvin"));
+  CHECK(18 * pi * vector[1] == doctest::Approx(1));
+
+  double pressure = 0;
+  farfield_arrays arrays{};
+  arrays.source_count = arrays.target_count = arrays.sets = 1;
+  arrays.sources = origin;
+  arrays.targets = arrays.stresslets = arrays.normals = along;
+  arrays.potential = vector;
+  arrays.pressure = &pressure;
+  require_ok(farfield_evaluate_arrays(plan_with(options.get(), "stokes").get(), &arrays));
+  CHECK(4 * pi * vector[0] == doctest::Approx(3));
+  CHECK(pi * pressure == doctest::Approx(2));
+
+  Complex field[3];
+  Complex curl[3];
+  require_ok(farfield_options_set_number(options.get(), "k", 2));
+  const PlanHandle light = plan_with(options.get(), "maxwell");
+  arrays.stresslets = arrays.normals = nullptr;
+  arrays.charges = across;
+  arrays.potential = field;
+  arrays.curl = curl;
+  arrays.field_type = FARFIELD_COMPLEX_DOUBLE;
+  check_refused(farfield_evaluate_arrays(light.get(), &arrays), "pressure is given");
+  arrays.pressure = nullptr;
+  require_ok(farfield_evaluate_arrays(light.get(), &arrays));
+  CHECK(std::abs(4 * pi * curl[2] - Complex(-1, 2) * std::exp(Complex(0, 2))) < 1e-9);
+}
+
 TEST_CASE("options and statistics by name are those of C++") {
   constexpr std::size_t n = sized(3000, 400);
   Problem problem = problem_on("cube", n);

@@ -167,6 +167,34 @@ TEST_CASE("running out of GPU memory at any allocation is a MemoryError, and the
 
 #endif
 
+TEST_CASE("forces, stresslets and their flow stay on the GPU, and repeat to the bit" * without_gpu()) {
+  const std::size_t count = sized(5000, 200);
+  const Points points = bench::make_points("cube", count);
+  const Points normals = bench::make_points("sphere", count);
+  const std::vector<double> forces = bench::make_charges(3 * count, true);
+  const auto strengths_of = [](Numbers given, Numbers its_normals) {
+    Strengths strengths(given);
+    strengths.stresslets = given;
+    strengths.normals = its_normals;
+    return strengths;
+  };
+  const Field<double> expected = Plan(Stokes{}, {.tolerance = 1e-1, .method = "fmm", .device = "cuda"})
+                                     .set_points(points)
+                                     .evaluate_as<double>(strengths_of(forces, normals));
+  const GpuArray gpu_points(points);
+  const GpuArray gpu_normals(normals);
+  const GpuArray gpu_forces(forces);
+  const GpuArray velocity{std::vector<double>(3 * count)};
+  const GpuArray pressure{std::vector<double>(count)};
+  Plan plan(Stokes{}, {.tolerance = 1e-1, .method = "fmm"});
+  for (int step = 0; step < 3; ++step) {
+    plan.step(gpu_points.span(), strengths_of(gpu_forces.span(), gpu_normals.span()),
+              FieldView<double>{.potential = velocity.span(), .pressure = pressure.span()});
+    CHECK(velocity.to_host() == expected.potential);
+    CHECK(pressure.to_host() == expected.pressure);
+  }
+}
+
 }  // namespace
 }  // namespace farfield::testing
 

@@ -47,8 +47,8 @@ typedef struct farfield_arrays {
   int point_type;    /**< Of the sources and targets: a real one. */
   int strength_type; /**< Of the charges and dipoles. */
   int field_type;    /**< Of the results: complex if the kernel or the strengths are. */
-  /* A vector kernel has three times the numbers in `charges`, `potential` and `gradient`. Only it reads
-   * these. */
+  /* A vector kernel has three times the numbers in `charges`, `potential` and `gradient`. The members
+   * below are read for no other kernel. */
   const void* stresslets; /**< For "stokes" and "kelvin": three for each source, of the strengths' type. */
   const void* normals;    /**< Of the stresslets: three for each source, of the points' type, for all sets. */
   void* pressure;         /**< Of "stokes" and "kelvin": one for each target, or null. */

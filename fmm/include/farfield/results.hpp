@@ -1,4 +1,4 @@
-// Writes a field, which must be on the host, as a table with a row for each target.
+// Writes a scalar kernel's field, which must be on the host, as a table with a row for each target.
 //
 // The columns are `potential`, then any `gx, gy, gz`, then any `hxx, hxy, hxz, hyy, hyz, hzz`. CSV has the
 // fewest digits that read back to the same bits, and splits a complex column into `_re` and `_im`. NPY has

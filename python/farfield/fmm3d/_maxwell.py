@@ -98,7 +98,7 @@ class _Currents(Sources):
 
     def _curl(self, sums: Sums) -> NDArray[Any]:
         gradient = self._components(sums, 1, None)
-        return gradient[..., (2, 0, 1), (1, 2, 0)] - gradient[..., (1, 2, 0), (2, 0, 1)]
+        return np.asarray(gradient[..., (2, 0, 1), (1, 2, 0)] - gradient[..., (1, 2, 0), (2, 0, 1)])
 
     def _divergence(self, sums: Sums) -> NDArray[Any]:
         charges = np.zeros((self.sets, len(self.points))) if self._charges is None else self._charges

@@ -122,8 +122,9 @@ class _Charges(Sources):
 
     def arrays(self, sums: Sums, level: int) -> Arrays:
         field = sums.field(self._kernel, level - 1, charges=self._charges, dipoles=self._dipoles)
-        hessian = None if field.hessian is None else field.hessian[..., _HESSIAN_ROWS, _HESSIAN_COLUMNS]
-        return [field.potential, field.gradient, hessian][:level]
+        if level < 3:
+            return [field.potential, field.gradient][:level]
+        return [field.potential, field.gradient, field.hessian[..., _HESSIAN_ROWS, _HESSIAN_COLUMNS]]
 
 
 def _output(at_sources: Arrays, at_targets: Arrays) -> Output:
