@@ -94,7 +94,10 @@ class WarpTargets {
         doubts = {doubts.rows | rows, std::min(doubts.first_slot, slot), slot};
       }
     }
-    if (any_lane(doubts.rows != 0)) add_close_pairs(doubts, close2);
+    if (any_lane(doubts.rows != 0)) {
+      add_close_pairs<0>(doubts, close2);
+      if constexpr (outputs_at_once < outputs) add_close_pairs<outputs_at_once>(doubts, close2);
+    }
     __syncwarp();
     // A float's rounding grows with the terms that it adds up.
     terms_ += slots;
@@ -124,13 +127,16 @@ class WarpTargets {
         for (int output = 0; output < outputs; ++output)
           total[output] += tile_.sums[output * most + row][lane];
       }
-      add_to_result(targets_.begin + target, total);
+      add_to_result<0>(targets_.begin + target, total);
+      if constexpr (outputs_at_once < outputs) add_to_result<outputs_at_once>(targets_.begin + target, total);
     }
     __syncwarp();
   }
 
  private:
   static constexpr int outputs = Pair::outputs;
+  /// Beside the running sums, the registers hold only so many more in double precision.
+  static constexpr int outputs_at_once = outputs > 20 ? outputs / 2 : outputs;
 
   /// Where a lane left out close pairs: a bit for each row, and the first and last group.
   struct Doubts {
@@ -199,7 +205,8 @@ class WarpTargets {
     return doubts;
   }
 
-  /// Takes the pairs that were left out from the stored coordinates.
+  /// Takes the pairs that were left out from the stored coordinates, for the outputs from `First` on.
+  template <int First>
   FARFIELD_INLINE void add_close_pairs(Doubts doubts, Real close2) const {
     for (; any_lane(doubts.rows != 0); doubts.rows &= doubts.rows - 1) {
       const int target = doubts.rows != 0 ? first_target_ + lowest_bit(doubts.rows) * columns_ : -1;
@@ -208,7 +215,7 @@ class WarpTargets {
       // Lanes that have the same target take turns.
       const int turn = __popc(__match_any_sync(whole_warp, target) & ((1U << lane_in_warp()) - 1));
       for (int now = 0; any_lane(target >= 0 && turn >= now); ++now) {
-        if (target >= 0 && turn == now) add_to_result(target, total);
+        if (target >= 0 && turn == now) add_to_result<First>(target, total);
         __syncwarp();
       }
     }
@@ -243,17 +250,20 @@ class WarpTargets {
     }
   }
 
+  template <int First>
   FARFIELD_INLINE void add_to_result(int target, const double (&total)[outputs]) const {
     double* results = work_.field + tile_.block.field_shift + target;
     double sums[outputs];
     FARFIELD_UNROLL
-    for (int output = 0; output < outputs; ++output) sums[output] = results[output * work_.field_stride];
+    for (int output = First; output < First + outputs_at_once; ++output)
+      sums[output] = results[output * work_.field_stride];
     FARFIELD_UNROLL
-    for (int output = 0; output < outputs; ++output)
+    for (int output = First; output < First + outputs_at_once; ++output)
       sums[output] +=
           total[output] * output_gain(tile_.block.gain, output % Pair::channel_outputs, Pair::family);
     FARFIELD_UNROLL
-    for (int output = 0; output < outputs; ++output) results[output * work_.field_stride] = sums[output];
+    for (int output = First; output < First + outputs_at_once; ++output)
+      results[output * work_.field_stride] = sums[output];
   }
 
   const Work& work_;
