@@ -180,7 +180,11 @@ TEST_CASE_TEMPLATE("a step from C sums sets of complex charges and dipoles, with
                                  field.hessian.data(),
                                  single ? FARFIELD_FLOAT : FARFIELD_DOUBLE,
                                  complex_type,
-                                 complex_type};
+                                 complex_type,
+                                 nullptr,
+                                 nullptr,
+                                 nullptr,
+                                 nullptr};
     require_ok(farfield_evaluate_arrays(plan.get(), &arrays));
     double error = 1;
     require_ok(farfield_check_arrays(plan.get(), &arrays, m, &error));

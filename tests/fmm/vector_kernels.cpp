@@ -176,20 +176,20 @@ TEST_CASE("the adjoint of a normwise vector sum is its conjugate transpose") {
 
 TEST_CASE("vector kernels take empty clouds, and refuse bad strengths by name") {
   const Points points = bench::make_points("cube", 4);
-  const std::vector<double> ones(12, 1);
+  const std::vector<double> units(12, 1);
   CHECK(evaluate(Stokes{}, Points{}, Points{}, points).pressure == std::vector<double>(4));
-  CHECK(evaluate(Maxwell{1}, points, ones, Points{}).curl.empty());
+  CHECK(evaluate(Maxwell{1}, points, units, Points{}).curl.empty());
   CHECK_THROWS_WITH(Plan(Stokes{}, {.hessian = true}), doctest::Contains("hessian"));
   on_each_device([&](const std::string& device) {
     Plan plan(Stokes{}, {.device = device});
     plan.set_points(points);
     CHECK_THROWS_WITH((void)plan.evaluate(std::vector<double>(4)),
                       "charges has 4 numbers; it needs three for each of 4 sources");
-    CHECK_THROWS_WITH((void)plan.evaluate_as<double>({ones, ones}), doctest::Contains("dipoles is given"));
-    Strengths strengths(ones);
-    strengths.stresslets = ones;
+    CHECK_THROWS_WITH((void)plan.evaluate_as<double>({units, units}), doctest::Contains("dipoles is given"));
+    Strengths strengths(units);
+    strengths.stresslets = units;
     CHECK_THROWS_WITH((void)plan.evaluate_as<double>(strengths), doctest::Contains("normals has 0 numbers"));
-    std::vector<double> normals = ones;
+    std::vector<double> normals = units;
     normals[7] = std::nan("");
     strengths.normals = normals;
     CHECK_THROWS_WITH((void)plan.evaluate_as<double>(strengths), "normals[2] is NaN");
