@@ -23,7 +23,9 @@ def read_vtu(name: str) -> dict[str, NDArray[Any]]:
     for node in ElementTree.parse(HERE / name).iter("DataArray"):
         numbers = np.frombuffer(base64.b64decode(node.text or "")[8:], node.attrib["type"].lower())
         arrays[node.attrib["Name"]] = (
-            numbers.reshape(-1, 3) if "NumberOfComponents" in node.attrib else numbers
+            numbers.reshape(-1, int(node.attrib["NumberOfComponents"]))
+            if "NumberOfComponents" in node.attrib
+            else numbers
         )
     return arrays | {"corners": arrays["points"][arrays["connectivity"].reshape(-1, 3)]}
 
@@ -82,6 +84,27 @@ def sound(figure: Figure) -> None:
     polar.plot(np.arctan2(far["y"], far["x"]), far["target_strength"])
 
 
+def dome(figure: Figure) -> None:
+    surface = read_vtu("dome.vtu")
+    middles = surface["corners"].mean(axis=1)
+    around = np.cross([0, 0, 1], middles)
+    around /= np.linalg.norm(around, axis=1)[:, None]
+    hoop = np.einsum("ti,tij,tj->t", around, surface["stress"].reshape(-1, 3, 3), around)
+    kept = (middles[:, 0] < 0) | (middles[:, 1] > 0)
+    draw_surface(figure, 121, surface["corners"][kept], 1e-3 * hoop[kept], "hoop stress (kPa)")
+    draw_surface(
+        figure, 122, surface["corners"], 1e3 * surface["displacement"][:, 2], "vertical displacement (mm)"
+    )
+
+
+def radar(figure: Figure) -> None:
+    table = np.genfromtxt(HERE / "radar.csv", delimiter=",", names=True)
+    axes = figure.add_subplot(xlabel="azimuth (degrees)", ylabel="cross-section (dBsm)", xlim=(0, 360))
+    for name in ("vertical", "horizontal"):
+        axes.plot(np.degrees(np.arctan2(table["y"], table["x"])) % 360, table[f"dbsm_{name}"], label=name)
+    axes.legend()
+
+
 def collision(figure: Figure) -> None:
     for place, step in enumerate((0, 1000, 1700, 3600)):
         bodies = np.load(HERE / f"collision/snapshot_{step:06}.npy")
@@ -96,7 +119,7 @@ def collision(figure: Figure) -> None:
 
 
 if __name__ == "__main__":
-    jobs = {draw.__name__: draw for draw in (bus, flow, sound, collision)}
+    jobs = {draw.__name__: draw for draw in (bus, flow, sound, dome, radar, collision)}
     for draw in (jobs[name] for name in sys.argv[2:] or jobs):
         picture, png = Figure(figsize=(9, 3.6), layout="constrained"), io.BytesIO()
         draw(picture)

@@ -1,5 +1,6 @@
 add_library(farfield_mesh OBJECT
   cleaning.cpp
+  dome.cpp
   edges.cpp
   measures.cpp
   mesh.cpp

@@ -20,4 +20,12 @@ inline void check_positive(const std::string& name, std::span<const double> valu
   }
 }
 
+inline void check_elements(std::size_t elements) {
+  // Making a mesh takes over 100 bytes a triangle, so this many take over 10 GB.
+  constexpr std::size_t most = 100'000'000;
+  if (elements < 1 || elements > most)
+    throw std::invalid_argument("elements must be from 1 to " + std::to_string(most) + ", not " +
+                                std::to_string(elements));
+}
+
 }  // namespace farfield::meshing

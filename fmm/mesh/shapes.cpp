@@ -8,8 +8,6 @@ namespace farfield {
 namespace meshing {
 namespace {
 
-// Making a mesh takes over 100 bytes a triangle, so this many take over 10 GB.
-constexpr std::size_t most_elements = 100'000'000;
 // Beyond this, the cells along an edge are lost in rounding.
 constexpr double steepest_grading = 5;
 
@@ -17,9 +15,7 @@ class ShapeBuilder {
  public:
   ShapeBuilder(std::size_t elements, const Point& centre) : centre_(centre) {
     check_finite("centre", centre);
-    if (elements >= 1 && elements <= most_elements) return;
-    throw std::invalid_argument("elements must be from 1 to " + std::to_string(most_elements) + ", not " +
-                                std::to_string(elements));
+    check_elements(elements);
   }
 
   /// A vertex on the rim of a face is made once, for all the faces that give the same point.

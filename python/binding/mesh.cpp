@@ -131,6 +131,7 @@ void bind_mesh(nb::module_& module) {
   module.def("sphere", &unlocked<&shapes::sphere, double, std::size_t, Point>);
   module.def("box", &unlocked<&shapes::box, Point, std::size_t, Point, double, bool>);
   module.def("plate", &unlocked<&shapes::plate, std::array<double, 2>, std::size_t, Point, double>);
+  module.def("dome", &unlocked<&shapes::dome, double, double, std::size_t, Point>);
   module.def("read_mesh", &unlocked<&read_mesh, std::filesystem::path, double>);
   module.def("write_vtu", &write_mesh);
 }

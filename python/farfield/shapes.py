@@ -13,7 +13,7 @@ from farfield import _core
 from farfield._arguments import count, number
 from farfield._mesh import Mesh, coordinates
 
-__all__ = ["box", "plate", "sphere"]
+__all__ = ["box", "dome", "plate", "sphere"]
 
 
 def sphere(radius: float = 1, elements: int = 2000, centre: ArrayLike = (0, 0, 0)) -> Mesh:
@@ -50,6 +50,15 @@ def plate(
     return Mesh._around(
         _core.plate(sides, _count(elements), coordinates("centre", centre), number("grading", grading))
     )
+
+
+def dome(
+    radius: float = 1, thickness: float | None = None, elements: int = 2000, centre: ArrayLike = (0, 0, 0)
+) -> Mesh:
+    """A hemispherical shell with the groups outer, base and inner. By default it is a tenth of its radius thick."""
+    radius = number("radius", radius)
+    wall = radius / 10 if thickness is None else number("thickness", thickness)
+    return Mesh._around(_core.dome(radius, wall, _count(elements), coordinates("centre", centre)))
 
 
 def _count(elements: object) -> int:

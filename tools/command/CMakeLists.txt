@@ -5,6 +5,7 @@ set(front_ends
   bem.cpp
   bem_conditions.cpp
   bem_job.cpp
+  bem_kernels.cpp
   bem_outline.cpp
   bem_outputs.cpp
   bem_points.cpp

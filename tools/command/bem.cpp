@@ -15,7 +15,7 @@ std::string in_words(const BemResult& result) {
   std::string text;
   const Row all = Row(result.labels).add(result.summary);
   for (auto [key, value] : all.entries()) {
-    std::ranges::replace(key, '_', ' ');
+    std::replace(key.begin(), std::ranges::find(key, ' '), '_', ' ');  // A group's name may follow.
     const auto* number = std::get_if<double>(&value);
     text += (text.empty() ? "" : ", ") + key + ' ' +
             (number == nullptr ? to_text(value) : format_number(*number, key == "residual" ? 2 : 5)) +
@@ -77,6 +77,8 @@ class BemRun {
     const bem::Options shown = options(prefix);
     const Kernel kernel = problem.steps[step].kernel.kernel();
     const Mesh& mesh = job_.scene.mesh;
+    if (!problem.monostatic.empty())
+      return keep(result_of(job_, step, monostatic(kernel, mesh, radar_waves(job_), shown)), {});
     const std::vector<bem::Solution> solutions =
         problem.incidents.empty()
             ? std::vector{solve(kernel, mesh, problem.conditions, problem.side, {}, shown)}

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "bem_conditions.hpp"
+#include "bem_kernels.hpp"
 #include "spelling.hpp"
 
 namespace farfield::command {
@@ -12,69 +13,37 @@ namespace {
 
 // The peak of a sine whose root mean square is 20 micropascals, as sound pressure levels have it.
 constexpr double threshold_of_hearing = 20e-6 * std::numbers::sqrt2;
-constexpr int most_frequencies = 100'000;
 
-const std::vector<std::string> field_keys = {"kernel",     "frequencies", "speed",        "conditions",
-                                             "side",       "incident",    "points",       "gradient",
-                                             "directions", "reference",   "burton_miller"};
+const std::vector<std::string> field_keys = {
+    "kernel",   "frequencies", "speed",     "conditions",    "side",       "incident",  "points",
+    "gradient", "directions",  "reference", "burton_miller", "body_force", "monostatic"};
 
-double positive(const Job& job, const std::string& key) {
-  const double value = job.needed(&Job::number, key);
-  if (value <= 0) job.refuse('"' + key + "\" must be positive");
-  return value;
-}
-
-std::vector<double> frequencies_in(const Job& job) {
-  std::vector<double> frequencies;
-  const std::optional<Job> range = job.section("frequencies");
-  if (!range) {
-    for (const Job& one : job.each("frequencies")) frequencies.push_back(positive(one, "frequencies"));
-    return frequencies;
+void read_monostatic(const Job& job, FieldProblem& problem) {
+  if (problem.steps[0].kernel.name != "maxwell") job.refuse(R"("monostatic" needs the kernel "maxwell")");
+  if (!job.has("directions")) job.refuse(R"("monostatic" needs "directions", in which the radar lies)");
+  for (const std::string key : {"incident", "points"}) {
+    if (job.has(key)) job.refuse('"' + key + R"(" does not apply to a job with "monostatic")");
   }
-  range->allow_only({"from", "to", "count", "spacing"});
-  const double from = positive(*range, "from");
-  const double to = positive(*range, "to");
-  const int count = range->needed(&Job::count, "count");
-  if (count < 2 || count > most_frequencies)
-    range->refuse(R"("count" must be from 2 to )" + std::to_string(most_frequencies));
-  const bool by_ratios = range->has("spacing") && range->choice("spacing", {"linear", "log"}) == "log";
-  for (int index = 0; index + 1 < count; ++index) {
-    frequencies.push_back(by_ratios ? from * std::pow(to / from, index / (count - 1.0))
-                                    : from + (to - from) * index / (count - 1));
+  for (const Job& one : job.each("monostatic")) {
+    const std::string name = one.choice("monostatic", {"vertical", "horizontal"});
+    if (std::ranges::count(problem.monostatic, name) == 0) problem.monostatic.push_back(name);
   }
-  frequencies.push_back(to);
-  return frequencies;
-}
-
-std::vector<SweepStep> steps_in(const Job& job) {
-  std::vector<SweepStep> steps;
-  if (!job.has("frequencies")) {
-    if (job.has("speed")) job.refuse(R"("speed" is that of waves, and needs "frequencies")");
-    for (const Job& one : job.each("kernel")) {
-      steps.push_back({choose_kernel({}, one)});
-      if (steps.back().kernel.name != steps[0].kernel.name)
-        job.refuse("the kernels of a sweep must be of one kind");
-    }
-    return steps;
-  }
-  if (job.has("kernel") && (job.section("kernel") || job.text("kernel") != "helmholtz"))
-    job.refuse(R"(give "kernel" or "frequencies", not both)");
-  if (!job.has("speed")) job.refuse(R"("frequencies" needs a "speed", such as 343 for sound in air, in m/s)");
-  const double speed = positive(job, "speed");
-  for (const double frequency : frequencies_in(job))
-    steps.push_back({{"helmholtz", "k", 2 * std::numbers::pi * frequency / speed}, frequency});
-  return steps;
 }
 
 FieldProblem field_problem_in(const Job& job) {
   FieldProblem problem;
-  problem.steps = steps_in(job);
+  problem.steps = read_steps(job);
   if (job.has("side") && job.choice("side", {"exterior", "interior"}) == "interior")
     problem.side = bem::Side::interior;
   if (problem.side == bem::Side::interior && job.has("directions"))
     job.refuse(R"(an interior problem has no far field, so it takes no "directions")");
+  if (is_elastic(problem.steps[0].kernel.kernel()) && job.has("directions"))
+    job.refuse(R"(a solid or a slow flow has no far field, so it takes no "directions")");
+  if (problem.steps[0].kernel.name == "maxwell" && job.flag("gradient").value_or(false))
+    job.refuse(R"(the kernel "maxwell" has no "gradient"; its points have the magnetic field)");
   read_conditions(job, problem);
-  problem.reference = job.has("reference") ? positive(job, "reference") : threshold_of_hearing;
+  if (job.has("monostatic")) read_monostatic(job, problem);
+  problem.reference = job.has("reference") ? job.positive("reference") : threshold_of_hearing;
   return problem;
 }
 
@@ -107,6 +76,7 @@ bem::Options options_in(const Job& job, const BemFlags& flags, const CommonFlags
   options.quadrature = job.count("quadrature").value_or(options.quadrature);
   options.max_iterations = job.count("max_iterations").value_or(options.max_iterations);
   options.burton_miller = job.flag("burton_miller").value_or(options.burton_miller);
+  options.body_force = job.numbers<3>("body_force").value_or(Point{});
   return options;
 }
 

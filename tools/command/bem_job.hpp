@@ -31,7 +31,8 @@ struct FieldProblem {
   std::vector<std::string> incident_words;
   /// Uniform fields around bodies with only Neumann conditions.
   bool flow = false;
-  double reference = 0;  ///< The amplitude of a wave of 0 dB.
+  std::vector<std::string> monostatic;  ///< The radar's polarizations, in place of incident fields.
+  double reference = 0;                 ///< The amplitude of a wave of 0 dB.
 
   [[nodiscard]] std::size_t solutions_of_a_step() const { return std::max<std::size_t>(incidents.size(), 1); }
   [[nodiscard]] std::size_t solutions() const { return steps.size() * solutions_of_a_step(); }

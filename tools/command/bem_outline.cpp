@@ -35,11 +35,14 @@ void add_counts(Report& report, const std::string& label, const bem::Outline& ou
 /// The most demanding of the steps' outlines.
 bem::Outline outline_of_steps(const BemJob& job, const FieldProblem& problem) {
   bem::Outline all;
+  const std::vector<bem::PlaneWave> waves = radar_waves(job);
+  std::vector<bem::Incident> incidents = problem.incidents;
+  incidents.insert(incidents.end(), waves.begin(), waves.end());
   for (const SweepStep& step : problem.steps) {
     bem::Outline one;
     try {
-      one = outline_solve(step.kernel.kernel(), job.scene.mesh, problem.conditions, problem.side,
-                          problem.incidents, job.options);
+      one = outline_solve(step.kernel.kernel(), job.scene.mesh, problem.conditions, problem.side, incidents,
+                          job.options);
     } catch (const std::invalid_argument& error) {
       if (&step == problem.steps.data()) throw;
       throw std::invalid_argument("at " + describe(step) + ": " + error.what());
@@ -68,13 +71,18 @@ bem::Outline add_problem(Report& report, const BemJob& job, const FieldProblem& 
     report.line("wavelength", format_number(outline.edges_for_wavelength, 3) + " median edges" +
                                   (steps.size() > 1 ? ", at its shortest" : "") +
                                   (outline.edges_for_wavelength < 6 ? "; under 6, expect large errors" : ""));
-    report.line("0 dB", "an amplitude of " + format_number(problem.reference, 4));
+    if (!steps[0].kernel.vector)
+      report.line("0 dB", "an amplitude of " + format_number(problem.reference, 4));
     report.json()
         .number("edges_for_wavelength", outline.edges_for_wavelength)
         .number("reference", problem.reference);
   }
   report.line("side", side);
   add_counts(report, "conditions", outline, problem.condition_words);
+  if (const auto& [x, y, z] = job.options.body_force; job.options.body_force != Point{})
+    report.line("body force",
+                "(" + format_number(x, 6) + ", " + format_number(y, 6) + ", " + format_number(z, 6) + ")");
+  add_list(report, "monostatic", problem.monostatic);
   add_list(report, "incident", problem.incident_words);
   report.json().texts("incident", problem.incident_words);
   return outline;
@@ -118,6 +126,8 @@ std::string describe(const SweepStep& step) {
   const auto& [kernel, frequency] = step;
   if (kernel.parameter.empty()) return kernel.name;
   const std::string parameter = kernel.parameter + " = " + format_complex(kernel.value, frequency ? 4 : 6);
+  if (const auto* solid = kernel.vector ? std::get_if<Kelvin>(&*kernel.vector) : nullptr)
+    return parameter + ", poisson_ratio = " + format_number(solid->poisson_ratio, 6);
   return frequency ? format_number(*frequency, 6) + " Hz (" + parameter + ")" : parameter;
 }
 

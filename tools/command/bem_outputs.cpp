@@ -43,6 +43,8 @@ BemOutput output_of(const BemJob& job, const fs::path& path, std::optional<Conte
     refuse_output(path, "the name for \"" + output.key() + "\" must end in " + endings);
   }
   if (content == Content::matrix && field != nullptr) refuse_output(path, R"(a matrix needs "capacitance")");
+  if (content == Content::surface && field != nullptr && !field->monostatic.empty())
+    refuse_output(path, R"(a job with "monostatic" has no field on the surface)");
   if (content == Content::far_field && !job.directions)
     refuse_output(path, R"(a far field needs "directions")");
   if (content != Content::points) return output;

@@ -28,7 +28,8 @@ BemRecord::BemRecord(const BemJob& job, const std::vector<BemOutput>& outputs, J
 
 void BemRecord::add(const BemResult& result, const bem::Stats& stats) {
   summaries_.push_back(Row(result.labels).add(result.summary));
-  JsonObject& json = solutions_.emplace_back(summaries_.back().json().object("stats", json_of(stats)));
+  JsonObject& json = solutions_.emplace_back(summaries_.back().json());
+  if (!stats.device.empty()) json.object("stats", json_of(stats));
   const auto add_table = [&](Content content, const std::string& key,
                              const std::optional<FieldTable>& table) {
     if (!table) return;

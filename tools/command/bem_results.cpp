@@ -65,7 +65,12 @@ struct Meaning {
 /// A table's columns must suit all the solutions that share it.
 Meaning meaning_of(const FieldProblem& problem, std::size_t index, const bem::Solution& solution) {
   const bool waves = is_complex(problem.steps[0].kernel.kernel());
-  Meaning meaning{solution.is_complex(), waves ? problem.reference : 0};
+  const bool any_complex = std::ranges::any_of(problem.incidents, [](const bem::Incident& incident) {
+    const auto* source = std::get_if<bem::PointSource>(&incident);
+    return source != nullptr &&
+           std::ranges::any_of(source->strength, [](bem::Complex part) { return part.imag() != 0; });
+  });
+  Meaning meaning{solution.is_complex() || any_complex, waves ? problem.reference : 0};
   meaning.plane_wave =
       !problem.incidents.empty() && std::ranges::all_of(problem.incidents, [](const auto& one) {
         return std::holds_alternative<bem::PlaneWave>(one);
@@ -94,7 +99,90 @@ Row summary_of(const bem::Solution& solution, const FieldTable& surface) {
   return row;
 }
 
+void add_loads(Row& row, const bem::Solution& solution, const std::string& group) {
+  const std::string suffix = group == "*" ? "" : ' ' + group;
+  for (const auto& [name, load] :
+       {std::pair{"force_", solution.force(group)}, {"torque_", solution.torque(group)}}) {
+    for (int axis = 0; axis < 3; ++axis) row.number(name + ("xyz"[axis] + suffix), load[axis].real());
+  }
+}
+
+/// The greatest length of a field's rows.
+double greatest_in(Complexes field, std::size_t width) {
+  double greatest = 0;
+  for (std::size_t first = 0; first < field.size(); first += width) {
+    double size = 0;
+    for (const bem::Complex part : field.subspan(first, width)) size = std::hypot(size, std::abs(part));
+    greatest = std::max(greatest, size);
+  }
+  return greatest;
+}
+
+void add_cross_sections(FieldTable& table, const std::string& suffix, std::vector<double> sections) {
+  table.add("cross_section" + suffix, sections);
+  for (double& section : sections) section = 10 * std::log10(section);
+  table.add("dbsm" + suffix, sections);
+}
+
+void add_vector_fields(BemResult& result, const BemJob& job, const bem::Solution& solution,
+                       const Meaning& meaning, const std::function<bool()>& tick) {
+  const bool solid = is_elastic(solution.kernel());
+  const auto fields = solution.surface_fields();
+  result.summary.count("iterations", solution.iterations()).number("residual", solution.residual());
+  for (const auto& [name, numbers] : fields) {
+    result.surface.add(name, numbers, meaning.complex && name != "von_mises");
+    if (name != "stress")
+      result.summary.number("highest_" + name, greatest_in(numbers, numbers.size() / solution.mesh().size()));
+  }
+  if (solid && !meaning.complex) {
+    add_loads(result.summary, solution, "*");
+    for (const auto& [group, condition] : std::get<FieldProblem>(job.problem).conditions) {
+      if (group != "*") add_loads(result.summary, solution, group);
+    }
+  }
+  if (job.points) {
+    const auto at = [&](bem::Quantity quantity) { return solution.at(job.points->points, quantity, tick); };
+    FieldTable& table = result.points.emplace(job.points->points);
+    table.add(fields[0].first, at(bem::Quantity::potential), meaning.complex);
+    const std::vector<bem::Complex> second = at(solid ? bem::Quantity::stress : bem::Quantity::magnetic);
+    table.add(solid ? "stress" : "magnetic_field", second, meaning.complex);
+    if (solid) table.add("von_mises", bem::von_mises(second), false);
+    if (job.gradient) table.add("gradient", at(bem::Quantity::gradient), meaning.complex);
+  }
+  if (!job.directions) return;
+  FieldTable& table = result.far_field.emplace(job.directions->points);
+  table.add("far_field", solution.far_field(job.directions->points, tick), true);
+  if (meaning.plane_wave) add_cross_sections(table, "", solution.cross_section(job.directions->points, tick));
+}
+
 }  // namespace
+
+std::vector<bem::PlaneWave> radar_waves(const BemJob& job) {
+  std::vector<bem::PlaneWave> waves;
+  for (const std::string& name : std::get<FieldProblem>(job.problem).monostatic) {
+    for (const auto& [x, y, z] :
+         job.directions ? std::span(job.directions->points) : std::span<const Point>())
+      waves.push_back(
+          radar_wave(std::atan2(std::hypot(x, y), z), std::atan2(y, x),
+                     name == "vertical" ? bem::Polarization::vertical : bem::Polarization::horizontal));
+  }
+  return waves;
+}
+
+BemResult result_of(const BemJob& job, std::size_t index, const std::vector<double>& sections) {
+  const auto& problem = std::get<FieldProblem>(job.problem);
+  BemResult result{
+      .index = index, .labels = labels_of(problem, index), .surface = surface_table(job.scene.mesh)};
+  result.summary.number("highest_cross_section", std::ranges::max(sections));
+  if (!job.directions) return result;
+  FieldTable& table = result.far_field.emplace(job.directions->points);
+  const auto count = std::ssize(job.directions->points);
+  for (auto first = sections.begin(); const std::string& name : problem.monostatic) {
+    add_cross_sections(table, '_' + name, {first, first + count});
+    first += count;
+  }
+  return result;
+}
 
 Row labels_of(const FieldProblem& problem, std::size_t index) {
   Row labels;
@@ -105,6 +193,8 @@ Row labels_of(const FieldProblem& problem, std::size_t index) {
   if (!kernel.parameter.empty()) labels.number(kernel.parameter, kernel.value.real());
   if (std::ranges::any_of(problem.steps, [](const SweepStep& step) { return step.kernel.value.imag() != 0; }))
     labels.number(kernel.parameter + "_imaginary", kernel.value.imag());
+  if (const auto* solid = kernel.vector ? std::get_if<Kelvin>(&*kernel.vector) : nullptr)
+    labels.number("poisson_ratio", solid->poisson_ratio);
   if (problem.incidents.size() > 1) labels.count("incident", index % problem.incidents.size() + 1);
   return labels;
 }
@@ -115,6 +205,10 @@ BemResult result_of(const BemJob& job, std::size_t index, const bem::Solution& s
   const Meaning meaning = meaning_of(problem, index, solution);
   BemResult result{
       .index = index, .labels = labels_of(problem, index), .surface = surface_table(job.scene.mesh)};
+  if (components_of(solution.kernel()) > 1) {
+    add_vector_fields(result, job, solution, meaning, tick);
+    return result;
+  }
   meaning.add_values(result.surface, "value", solution.value());
   result.surface.add("flux", solution.flux(), meaning.complex);
   meaning.add_gradient(result.surface, solution.surface_gradient());

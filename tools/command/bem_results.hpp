@@ -24,4 +24,8 @@ BemResult result_of(const BemJob& job, std::size_t index, const bem::Solution& s
                     const std::function<bool()>& tick);
 BemResult result_of(const BemJob& job, const bem::Capacitance& capacitance);
 
+/// Those of a monostatic job, with its directions running fastest, and the result of their cross-sections.
+std::vector<bem::PlaneWave> radar_waves(const BemJob& job);
+BemResult result_of(const BemJob& job, std::size_t index, const std::vector<double>& sections);
+
 }  // namespace farfield::command

@@ -34,6 +34,11 @@ Mesh shape_in(const Job& part, const std::string& shape) {
     allow_in_part(part, {"shape", "radius", "elements", "centre"});
     return shapes::sphere(part.number("radius").value_or(1), elements, centre);
   }
+  if (shape == "dome") {
+    allow_in_part(part, {"shape", "radius", "thickness", "elements", "centre"});
+    const double radius = part.number("radius").value_or(1);
+    return shapes::dome(radius, part.number("thickness").value_or(radius / 10), elements, centre);
+  }
   if (shape == "plate") {
     allow_in_part(part, {"shape", "size", "elements", "centre", "grading"});
     return shapes::plate(lengths_in<2>(part, "size"), elements, centre, grading);
@@ -69,7 +74,7 @@ Scene read_scene(const Job& job) {
     const std::optional<Job> section = entry.section("mesh");
     const Job part = section.value_or(Job());
     if (part.has("shape")) {
-      parts.push_back(part.choice("shape", {"sphere", "box", "plate"}));
+      parts.push_back(part.choice("shape", {"sphere", "box", "plate", "dome"}));
       meshes.push_back(shape_in(part, parts.back()));
     } else {
       allow_in_part(part, {"path", "shape"});

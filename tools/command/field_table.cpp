@@ -48,14 +48,20 @@ std::size_t FieldTable::width_of(const Array& array) const {
   return positions_.empty() ? 1 : array.parts.size() / positions_.size();
 }
 
+std::size_t FieldTable::components_in(const Array& array) const {
+  return std::max<std::size_t>(width_of(array) / (array.complex ? 2 : 1), 1);
+}
+
 std::string FieldTable::csv_header(const Row& labels) const {
   std::string text;
   for (const auto& [key, value] : labels.entries()) text += heading(key);
   text += "x,y,z,";
   for (const Array& array : arrays_) {
-    const std::size_t components = width_of(array) >= 3 ? 3 : 1;
+    const std::size_t components = components_in(array);
     for (std::size_t axis = 0; axis < components; ++axis) {
-      const std::string name = components == 1 ? array.name : std::string{array.name[0], "xyz"[axis]};
+      std::string name = components == 1 ? array.name : array.name.substr(0, 1);
+      if (components == 9) name += "xyz"[axis / 3];
+      if (components > 1) name += "xyz"[axis % 3];
       text += array.complex ? heading(name + "_re") + heading(name + "_im") : heading(name);
     }
   }
@@ -82,7 +88,7 @@ void FieldTable::write_csv_rows(const Row& labels, const Sink& sink) const {
 JsonObject FieldTable::json() const {
   JsonObject object;
   for (const auto& [name, values, components] : cell_data())
-    object.rows(name, values, components == 3 ? std::vector<std::size_t>{3} : std::vector<std::size_t>{});
+    object.rows(name, values, std::vector<std::size_t>(components == 9 ? 2 : components / 3, 3));
   return object;
 }
 
@@ -92,7 +98,7 @@ std::vector<CellData> FieldTable::cell_data() const {
     Numbers values = array.parts;
     values.complex = array.complex;
     values.size /= array.complex ? 2 : 1;
-    data.push_back({array.name, values, width_of(array) >= 3 ? 3 : 1});
+    data.push_back({array.name, values, static_cast<int>(components_in(array))});
   }
   return data;
 }

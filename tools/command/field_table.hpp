@@ -17,7 +17,7 @@ class FieldTable {
   /// The table keeps a view of `positions`, which are its first three columns in CSV.
   explicit FieldTable(std::span<const Point> positions) : positions_(positions) {}
 
-  /// One number for each row, or three. In CSV, three take the name's first letter: `gx`, `gy`, `gz`.
+  /// One number for each row, or three or nine. In CSV those take the name's first letter: `gx`, `gy`, `sxx`.
   void add(const std::string& name, std::vector<double> numbers);
   /// The imaginary parts are dropped unless `complex`.
   void add(const std::string& name, std::span<const std::complex<double>> numbers, bool complex);
@@ -44,6 +44,7 @@ class FieldTable {
 
   /// Its real numbers in a row.
   [[nodiscard]] std::size_t width_of(const Array& array) const;
+  [[nodiscard]] std::size_t components_in(const Array& array) const;
 
   std::span<const Point> positions_;
   std::vector<Array> arrays_;

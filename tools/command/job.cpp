@@ -189,6 +189,12 @@ std::vector<Job> Job::sections(const std::string& key) const {
   return sections;
 }
 
+double Job::positive(const std::string& key) const {
+  const double value = needed(&Job::number, key);
+  if (value <= 0) refuse('"' + key + "\" must be positive");
+  return value;
+}
+
 std::string Job::choice(const std::string& key, const std::vector<std::string>& known) const {
   const std::string word = needed(&Job::text, key);
   if (std::ranges::count(known, lower_case(word)) == 0) refuse(unknown_word(key, word, known));

@@ -54,7 +54,7 @@ class Job {
   /// The objects in a list. An empty list is refused.
   [[nodiscard]] std::vector<Job> sections(const std::string& key) const;
 
-  // These three refuse a key that gives nothing.
+  // These four refuse a key that gives nothing.
 
   /// What one of the functions above reads: `job.needed(&Job::number, "speed")`.
   template <class T>
@@ -63,6 +63,7 @@ class Job {
     if (std::optional<T> value = (this->*read)(key)) return *std::move(value);
     refuse('"' + key + "\" needs a value");
   }
+  [[nodiscard]] double positive(const std::string& key) const;
   /// One of the `known` words, which the job may write in any case.
   [[nodiscard]] std::string choice(const std::string& key, const std::vector<std::string>& known) const;
   /// A section. The `example` of one is for the message.

@@ -116,7 +116,7 @@ KernelChoice required_choice(const KernelKind& kind, const Job& parameters, cons
 
 }  // namespace
 
-Kernel KernelChoice::kernel() const { return kind_named(name).make(*this); }
+Kernel KernelChoice::kernel() const { return vector ? *vector : kind_named(name).make(*this); }
 
 bool KernelChoice::per_diameter() const { return parameter.ends_with(diameter_suffix); }
 

@@ -29,6 +29,7 @@ struct KernelChoice {
   std::string parameter = {};  ///< The key that gave `value`, such as "k" or "k_diameter". Laplace has none.
   std::complex<double> value = {};
   Gravity gravity = {};  ///< Its shape and constant. Its softening is the parameter, if one is given.
+  std::optional<Kernel> vector = {};  ///< The whole kernel, where it is a vector kernel.
 
   [[nodiscard]] Kernel kernel() const;
   /// Whether `value` is the parameter times the cloud's diameter.

@@ -171,6 +171,11 @@ namespace shapes {
 [[nodiscard]] FARFIELD_API Mesh plate(std::array<double, 2> size = {1, 1}, std::size_t elements = 2000,
                                       Point centre = {}, double grading = 1);
 
+/// A hemispherical shell of this outer radius, which stands on the plane through its centre. It has the
+/// groups "outer", "base" and "inner".
+[[nodiscard]] FARFIELD_API Mesh dome(double radius = 1, double thickness = 0.1, std::size_t elements = 2000,
+                                     Point centre = {});
+
 }  // namespace shapes
 
 /// Reads Gmsh, STL, OBJ, PLY, OFF, legacy VTK or MSMS, and multiplies the coordinates by `scale`. A file that
