@@ -104,7 +104,8 @@ TEST_CASE("vector kernels are right on close pairs, copies, and clouds of any sc
     const Stats stats = check_vectors(forces_on(Stokes{1e-30}, clouds[index], index % 2 == 1), options);
     CHECK(stats.degree > 0);
   }
-  check_vectors(forces_on(Maxwell{3}, pairs), options);
+  check_vectors(forces_on(Maxwell{3}, pairs),
+                {.gradient = true, .tolerance = vector_tolerance, .method = "fmm"});
   check_vectors(forces_on(Maxwell{3e30}, clouds[3]), options);
 }
 
