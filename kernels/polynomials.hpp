@@ -50,16 +50,20 @@ struct Polynomials {
     });
   }
 
-  template <class T>
-  FARFIELD_INLINE void series_and_gradient(const Real* coefficients, T x, T y, T z, T (&field)[4]) const {
+  template <int Outputs, class T>
+  FARFIELD_INLINE void series_and_gradient(const Real* coefficients, T x, T y, T z, T (&field)[Outputs],
+                                           int stride) const {
     from_last_family(coefficients, [&](const SolidHarmonics<Real>& own, const Real* its_coefficients) {
-      T part[4];
-      own.series_and_gradient(its_coefficients, x, y, z, part);
-      const T twice = field[0] + field[0];
-      const T radial[] = {T{}, twice * x, twice * y, twice * z};
+      T part[Outputs];
+      own.series_and_gradient(its_coefficients, x, y, z, part, stride);
       FARFIELD_UNROLL
-      for (int row = 0; row < 4; ++row)
-        field[row] = field[row] * (x * x + y * y + z * z) + radial[row] + part[row];
+      for (int first = 0; first < Outputs; first += 4) {
+        const T twice = field[first] + field[first];
+        const T radial[] = {T{}, twice * x, twice * y, twice * z};
+        FARFIELD_UNROLL
+        for (int row = 0; row < 4; ++row)
+          field[first + row] = field[first + row] * (x * x + y * y + z * z) + radial[row] + part[first + row];
+      }
     });
   }
 

@@ -104,10 +104,11 @@ struct SolidHarmonics {
     sum_series<Rows, 1>(coefficients, stride, x, y, z, values, scale);
   }
 
-  /// One series' value, and then its gradient.
-  template <class T>
-  FARFIELD_INLINE void series_and_gradient(const Real* coefficients, T x, T y, T z, T (&field)[4]) const {
-    sum_series<1, 3>(coefficients, 0, x, y, z, field, Unscaled{});
+  /// Each series' value, and then its gradient.
+  template <int Outputs, class T>
+  FARFIELD_INLINE void series_and_gradient(const Real* coefficients, T x, T y, T z, T (&field)[Outputs],
+                                           int stride = 0) const {
+    sum_series<Outputs / 4, 3>(coefficients, stride, x, y, z, field, Unscaled{});
   }
 
  private:
@@ -119,7 +120,7 @@ struct SolidHarmonics {
     const T one = T{} + Real{1};
     const T radius2 = x * x + y * y + z * z;
     T total[sums] = {};
-    T across[2] = {};  // The derivatives by x and y through `(x + i y)^m`
+    T across[Rows][2] = {};  // The derivatives by x and y through `(x + i y)^m`
     T cosine = one;
     T sine{};
     T cosine_slope{};  // `m (x + i y)^(m - 1)`
@@ -159,20 +160,24 @@ struct SolidHarmonics {
       }
       FARFIELD_UNROLL
       for (int sum = 0; sum < sums; ++sum) total[sum] += real_sum[sum] * cosine + imaginary_sum[sum] * sine;
-      across[0] += real_sum[0] * cosine_slope + imaginary_sum[0] * sine_slope;
-      across[1] += imaginary_sum[0] * cosine_slope - real_sum[0] * sine_slope;
+      FARFIELD_UNROLL
+      for (int row = 0; row < Rows && Parts == 3; ++row) {
+        across[row][0] += real_sum[Parts * row] * cosine_slope + imaginary_sum[Parts * row] * sine_slope;
+        across[row][1] += imaginary_sum[Parts * row] * cosine_slope - real_sum[Parts * row] * sine_slope;
+      }
       cosine_slope = static_cast<Real>(m + 1) * cosine;
       sine_slope = static_cast<Real>(m + 1) * sine;
       turn(cosine, sine, x, y);
     }
     FARFIELD_UNROLL
-    for (int row = 0; row < Rows; ++row)
-      field[row] = total[row] + coefficients[row * stride] * scale(one, 0, 0);
-    if constexpr (Parts == 3) {
-      const T radial = total[2] + total[2];
-      field[1] = across[0] + radial * x;
-      field[2] = across[1] + radial * y;
-      field[3] = total[1] + radial * z;
+    for (int row = 0; row < Rows; ++row, field += Parts == 3 ? 4 : 1) {
+      field[0] = total[Parts * row] + coefficients[row * stride] * scale(one, 0, 0);
+      if constexpr (Parts == 3) {
+        const T radial = total[3 * row + 2] + total[3 * row + 2];
+        field[1] = across[row][0] + radial * x;
+        field[2] = across[row][1] + radial * y;
+        field[3] = total[3 * row + 1] + radial * z;
+      }
     }
   }
 

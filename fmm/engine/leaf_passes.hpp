@@ -86,7 +86,7 @@ struct SumMoments : LeafPass<Real, Harmonics> {
   }
 };
 
-/// With `Gradient`, one row of coefficients gives four of the field.
+/// With `Gradient`, each row of coefficients gives four of the field.
 template <class Real, class Harmonics, int Count, bool Gradient = false>
 struct SumSeries : LeafPass<Real, Harmonics> {
   [[nodiscard]] FARFIELD_INLINE Run points_of(int rank) const {
@@ -96,7 +96,7 @@ struct SumSeries : LeafPass<Real, Harmonics> {
   template <class AnyTeam>
   FARFIELD_INLINE void operator()(int rank, Run targets, const AnyTeam& team) const {
     using Values = typename AnyTeam::Values;
-    constexpr int outputs = Gradient ? 4 : Count;
+    constexpr int outputs = Gradient ? 4 * Count : Count;
     const Sum& own = this->sum;
     const int leaf = this->leaves[rank];
     if (!this->has(leaf)) return;
@@ -105,7 +105,9 @@ struct SumSeries : LeafPass<Real, Harmonics> {
     double gains[outputs];
     FARFIELD_UNROLL
     for (int step = 0; step < outputs; ++step) {
-      const int output = Gradient ? step : own.layout.order == 0 ? 0 : (first + step) % own.layout.outputs();
+      const int output = Gradient                ? step % 4
+                         : own.layout.order == 0 ? 0
+                                                 : (first + step) % own.layout.outputs();
       gains[step] = output_gain(own.gain(frame), output);
     }
     const PointArrays& points = own.targets.points;
@@ -115,7 +117,7 @@ struct SumSeries : LeafPass<Real, Harmonics> {
       const Values z = team.read(points.axis[2], run, frame.along(2));
       Values field[outputs] = {};
       if constexpr (Gradient) {
-        this->harmonics.series_and_gradient(this->rows_of(leaf), x, y, z, field);
+        this->harmonics.series_and_gradient(this->rows_of(leaf), x, y, z, field, this->rows.length);
       } else {
         this->harmonics.series(this->rows_of(leaf), this->rows.length, x, y, z, field);
       }
@@ -146,6 +148,10 @@ void sum_moments(Device& device, Range leaves, const LeafPass<Real, Harmonics>& 
 template <class Real, class Harmonics>
 void sum_series(Device& device, Range leaves, LeafPass<Real, Harmonics> all) {
   if constexpr (Harmonics::scale_free) {
+    if constexpr (!Device::runs_behind) {
+      for (; all.sum.layout.order == 1 && all.first_row + 4 <= all.rows.parts; all.first_row += 4)
+        for_points_of_each<Real>(device, "L2P", leaves, SumSeries<Real, Harmonics, 4, true>{all});
+    }
     for (; all.sum.layout.order == 1 && all.first_row < all.rows.parts; ++all.first_row)
       for_points_of_each<Real>(device, "L2P", leaves, SumSeries<Real, Harmonics, 1, true>{all});
   }
