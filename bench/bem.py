@@ -70,6 +70,12 @@ def run_job(job: str, size: float, mesh_file: str, options: dict[str, Any]) -> O
             ff.Laplace(), mesh, ff.bem.Neumann(0), incident=ff.bem.UniformField([0, 0, 1]), **options
         )
         return flow, lambda: relative_error(flow.value, 1.5 * mesh.centroids[:, 2])
+    if job == "source":
+        source = np.array([0.2, 0.1, -0.15])
+        held = ff.bem.Dirichlet(lambda x: 1 / np.linalg.norm(x - source, axis=1))
+        field, apart = ff.bem.solve(ff.Laplace(), mesh, held, **options), mesh.centroids - source
+        flux = -(apart * mesh.normals).sum(axis=1) / np.linalg.norm(apart, axis=1) ** 3
+        return field, lambda: relative_error(field.flux, flux)
     rigid = job == "rigid"
     sound = ff.bem.solve(
         ff.Helmholtz(5), mesh, ff.bem.Neumann(0) if rigid else ff.bem.Dirichlet(0), incident=wave, **options
@@ -79,18 +85,24 @@ def run_job(job: str, size: float, mesh_file: str, options: dict[str, Any]) -> O
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=["rigid", "soft", "flow", "cube", "plate", "bus", "file"])
+    parser.add_argument("job", choices=["rigid", "soft", "flow", "source", "cube", "plate", "bus", "file"])
     parser.add_argument(
         "sizes", nargs="+", type=float, help="triangles; for the bus its cuts; for a file, hertz"
     )
     parser.add_argument("--mesh", help="for the job 'file': a rigid body in air, in millimetres")
     parser.add_argument("--tolerance", type=float, default=1e-4)
+    parser.add_argument("--scheme", default="auto")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--threads", type=int)
     given = parser.parse_args()
     if given.job == "file" and given.mesh is None:
         parser.error("the job 'file' needs --mesh")
-    options = {"tolerance": given.tolerance, "device": given.device, "threads": given.threads}
+    options = {
+        "tolerance": given.tolerance,
+        "scheme": given.scheme,
+        "device": given.device,
+        "threads": given.threads,
+    }
     print("     size  seconds    error  iterations  peak GB  product, s  corrections: built  applied")
     for size in given.sizes:
         start = time.perf_counter()

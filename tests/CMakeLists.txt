@@ -1,7 +1,7 @@
 add_library(doctest_main STATIC support/main.cpp)
 target_link_libraries(doctest_main PUBLIC doctest::doctest)
 
-set(bem_cases bem/capacitance.cpp bem/operators.cpp bem/potentials.cpp bem/refusals.cpp bem/solve.cpp)
+set(bem_cases bem/capacitance.cpp bem/galerkin.cpp bem/operators.cpp bem/potentials.cpp bem/refusals.cpp bem/solve.cpp)
 add_executable(farfield_tests
   bem/brute_force.cpp
   ${bem_cases}
@@ -48,7 +48,7 @@ if(farfield_cuda STREQUAL "EMULATED")
   add_test(NAME farfield_tests COMMAND farfield_tests --duration)
   # The files left out give other inputs to the kernels that the rest launch.
   add_test(NAME farfield_tests_in_reverse_thread_order COMMAND farfield_tests --duration
-    "--source-file-exclude=*/accuracy.cpp,*/extreme_scales.cpp,*/plan.cpp,*/gravity.cpp,*/bem/operators.cpp,*/bem/potentials.cpp,*/bem/solve.cpp")
+    "--source-file-exclude=*/accuracy.cpp,*/extreme_scales.cpp,*/plan.cpp,*/gravity.cpp,*/bem/galerkin.cpp,*/bem/operators.cpp,*/bem/potentials.cpp,*/bem/solve.cpp")
   set_tests_properties(farfield_tests_in_reverse_thread_order PROPERTIES
     ENVIRONMENT "FARFIELD_THREAD_ORDER=reverse;FARFIELD_TEST_DEVICE=cuda")
   add_test(NAME farfield_tests_on_an_old_card COMMAND farfield_tests "--test-case=a card that is too old*")

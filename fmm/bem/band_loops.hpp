@@ -84,7 +84,7 @@ inline void integrate_band(const bem::Integrand& integrand, const bem::Band& ban
       TriangleView view(panel, outline, rows.point, rows.direction, own, integrand.resolution,
                         integrand.slopes);
       if (waves) {
-        Layers<Waves> layers = remainder.layers_of(view);
+        Layers<Waves> layers = remainder.layers_of(view, [](const auto&... /*node*/) {});
         subtract_gauss_sum<HelmholtzKernel>(integrand, triangle, rows, wave, layers);
         store_entry(band, lane, integrand.columns[triangle], layers, integrand.slopes, *entries);
       }

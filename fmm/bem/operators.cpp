@@ -58,7 +58,7 @@ Operator from_form(const std::shared_ptr<Operator::State>& state, const Form& fo
     throw std::range_error("the operator's entries are beyond double precision; change the units");
   state->matrices[0] = std::make_unique<LayerMatrix>(matrix_of(state->machine, form, demand, use, gain));
   state->assemble = [&machine = state->machine, form, gain](const DenseView& view) {
-    assemble_dense(machine, form, 0.03 * machine.options.tolerance, gain, view);
+    assemble_dense(machine, form, 0.3 * machine.options.tolerance, gain, view);
   };
   return Operator(state);
 }

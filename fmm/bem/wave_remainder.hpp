@@ -14,10 +14,12 @@ class WaveRemainder {
         over_ik_{ik_.real / size_ / size_, -ik_.imaginary / size_ / size_},
         integrand_(integrand) {}
 
-  [[nodiscard]] FARFIELD_INLINE Layers<Waves> layers_of(const TriangleView& view) const {
+  /// Also calls `visit(edge, weight, distance)` for each node along the edges.
+  template <class Visit>
+  [[nodiscard]] FARFIELD_INLINE Layers<Waves> layers_of(const TriangleView& view, const Visit& visit) const {
     const Waves lift = phase_over(wave_, view.depth);
     Layers<Waves> sums{{view.layers.single, Doubles{}}, {view.solid_angle, Doubles{}}, {}, {}};
-    for (const TriangleView::Edge& edge : view.edges) add_edge(view, edge, lift, sums);
+    for (const TriangleView::Edge& edge : view.edges) add_edge(view, edge, lift, sums, visit);
     Layers<Waves> layers;
     layers.single = lift * sums.single;
     layers.dipole = lift * (Waves{view.layers.dipole, Doubles{}} - sums.dipole * ik_ * view.height);
@@ -36,8 +38,9 @@ class WaveRemainder {
     return std::max(points, 1) + static_cast<int>(0.7 * radians);
   }
 
+  template <class Visit>
   FARFIELD_INLINE void add_edge(const TriangleView& view, const TriangleView::Edge& edge, Waves lift,
-                                Layers<Waves>& sums) const {
+                                Layers<Waves>& sums, const Visit& visit) const {
     const double radians = size_ * edge.length;
     const double nearest = -largest_lane(-edge.reach) / edge.length;
     const double error = std::min(size_ * largest_lane(edge.reach), 2.0) * std::max(radians, 1.0);
@@ -74,7 +77,7 @@ class WaveRemainder {
           way = 0.5 * scale * (growth - 1 / growth);
           weight *= scale * growth - way;
         }
-        add_node(view, edge, lift, way, weight, sums);
+        visit(edge, weight, add_node(view, edge, lift, way, weight, sums));
       }
     }
   }
@@ -84,8 +87,9 @@ class WaveRemainder {
     return x < 0 ? -size : size;
   }
 
-  FARFIELD_INLINE void add_node(const TriangleView& view, const TriangleView::Edge& edge, Waves lift,
-                                Doubles way, Doubles weight, Layers<Waves>& sums) const {
+  /// Returns the distance to the node.
+  FARFIELD_INLINE Doubles add_node(const TriangleView& view, const TriangleView::Edge& edge, Waves lift,
+                                   Doubles way, Doubles weight, Layers<Waves>& sums) const {
     const Doubles in_plane = edge.inside * edge.inside + way * way + 1e-18 * edge.length * edge.length;
     const Doubles distance = square_root(in_plane + view.height * view.height);
     const Doubles total = distance + view.depth;
@@ -105,12 +109,13 @@ class WaveRemainder {
         (weight * edge.inside * over_total);
     sums.single = sums.single + term;
     sums.dipole = sums.dipole + term * inverse;
-    if (!integrand_.slopes) return;
+    if (!integrand_.slopes) return distance;
     const Waves whole = lift * phase;
     const Waves change{whole.real - 1, whole.imaginary};
     sums.single_slope = sums.single_slope - change * (weight * inverse * edge.outward);
     sums.dipole_slope = sums.dipole_slope + (change - whole * ik_ * distance) *
                                                 (weight * inverse * inverse * inverse * edge.twist);
+    return distance;
   }
 
   Wave<double> wave_;

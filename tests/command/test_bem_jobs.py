@@ -167,7 +167,7 @@ REFUSALS = [
     ({"speed": None}, 'needs a "speed"'),
     ({"frequencies": [100, 9000]}, "at 9000 Hz (k = 164.9): the mesh is too coarse"),
     ({"kernel": "laplace"}, "not both"),
-    ({"scheme": "galerkin"}, "collocation"),
+    ({"scheme": "nystrom"}, "collocation"),
     ({"directions": [0, 0, 0]}, "is 0"),
     ({"points": {"shape": "grid", "from": [0, 0, 0], "to": [1, 1, 1], "count": [9, 9, 1]}}, "along z"),
     ({"points": {"shape": "grid", "from": [0, 0, 0], "to": [1, 1, 1], "count": [1e4] * 3}}, "100000000"),

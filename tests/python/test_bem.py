@@ -126,7 +126,7 @@ def potential(density, points=((2, 0, 0),)):
 
 
 REFUSALS = [
-    (ValueError, 'only "collocation"', lambda: bem.single_layer(LAPLACE, SMALL, scheme="galerkin")),
+    (ValueError, "unknown scheme", lambda: bem.single_layer(LAPLACE, SMALL, scheme="nystrom")),
     (ValueError, 'test is "p1"', lambda: bem.hypersingular(LAPLACE, SMALL, test="p1")),
     (ValueError, "1, 3 or 7", lambda: bem.double_layer(LAPLACE, SMALL, quadrature=2)),
     (TypeError, "kernel must be", lambda: bem.single_layer(SMALL, LAPLACE)),

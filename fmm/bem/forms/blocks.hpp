@@ -16,27 +16,34 @@ class PairPack {
  public:
   /// `triangle_in(lane)` is an index into `panels`.
   template <class TriangleIn>
-  FARFIELD_INLINE PairPack(const bem::Integrals& integrals, const bem::Panel& element,
-                           const bem::Panel* panels, const TriangleIn& triangle_in)
-      : integrals_(integrals), element_(element) {
+  FARFIELD_INLINE PairPack(const bem::Integrals& integrals, const bem::Panel* panels,
+                           const TriangleIn& triangle_in)
+      : integrals_(integrals) {
     for (int lane = 0; lane < wide_lanes; ++lane) {
       const bem::Panel& panel = panels[triangle_in(lane)];
       set_lane(area_, lane, panel.area);
       for (int axis = 0; axis < 3; ++axis) {
-        set_lane(centroid_[axis], lane, panel.centroid[axis] - element.centroid[axis]);
+        set_lane(centroid_[axis], lane, panel.centroid[axis]);
         set_lane(setting.trial_normal[axis], lane, panel.normal[axis]);
         for (int corner = 1; corner < 3; ++corner)
           set_lane(corners_[corner][axis], lane, panel.corners[corner][axis] - panel.corners[0][axis]);
       }
     }
+    setting.wave = Wave<double>::of({{integrals.wavenumber[0], integrals.wavenumber[1]}});
+    nodes_.shapes = integrals.shapes(integrals.trial);
+  }
+
+  /// Clears the moments. The element must outlast them.
+  FARFIELD_INLINE void start(const bem::Panel& element) {
+    element_ = &element;
     for (int axis = 0; axis < 3; ++axis) {
       setting.test_normal[axis] = element.normal[axis] - Wide{};
       for (int corner = 1; corner < 3; ++corner)
         own_corners_[corner][axis] = element.corners[corner][axis] - element.corners[0][axis] - Wide{};
     }
-    setting.wave = Wave<double>::of({{integrals.wavenumber[0], integrals.wavenumber[1]}});
-    setting.least_square = squared_size(1e-12 * element.radius);
-    for (int value = 0; value < integrals.values(); ++value) {
+    setting.least_square = std::max(squared_size(1e-12 * element.radius), +least_quick_square);
+    for (int value = 0; value < integrals_.values(); ++value) {
+      FARFIELD_UNROLL
       for (int place = 0; place < 9; ++place) moments[value][place / 3][place % 3] = Wide{};
     }
   }
@@ -44,26 +51,18 @@ class PairPack {
   /// Adds the product of two rules, so many times in each lane.
   FARFIELD_INLINE void add_gauss_sum(RuleView test, RuleView trial, Wide times) {
     const int test_shapes = integrals_.shapes(integrals_.test);
-    Nodes nodes;
-    nodes.shapes = integrals_.shapes(integrals_.trial);
     for (int first = 0; first < trial.count; first += Nodes::room) {
-      nodes.count = std::min(trial.count - first, +Nodes::room);
-      for (int node = 0; node < nodes.count; ++node) {
-        const bem::TriangleRule::Node& own = trial.nodes[first + node];
-        for (int axis = 0; axis < 3; ++axis) {
-          nodes.position[node][axis] =
-              centroid_[axis] + corners_[1][axis] * own.first + corners_[2][axis] * own.second;
-          nodes.weights[node][axis] = times * own.weight_of(axis, nodes.shapes);
-        }
-      }
+      place_nodes({trial.nodes + first, std::min(trial.count - first, +Nodes::room)});
       for (int node = 0; node < test.count; ++node) {
         const bem::TriangleRule::Node& own = test.nodes[node];
         WideVector point;
+        FARFIELD_UNROLL
         for (int axis = 0; axis < 3; ++axis)
-          point[axis] = own_corners_[1][axis] * own.first + own_corners_[2][axis] * own.second;
+          point[axis] = (element_->centroid[axis] - centroid_[axis]) + own_corners_[1][axis] * own.first +
+                        own_corners_[2][axis] * own.second;
         NodeSums sums;
-        sum_over_nodes({integrals_, setting, nodes, point, 1, sums});
-        for (int a = 0; a < test_shapes; ++a) add_row(a, own.weight_of(a, test_shapes), sums, nodes.shapes);
+        sum_over_nodes({integrals_, setting, nodes_, point, 1, sums});
+        for (int a = 0; a < test_shapes; ++a) add_row(a, times * own.weight_of(a, test_shapes), sums);
       }
     }
   }
@@ -72,16 +71,17 @@ class PairPack {
   FARFIELD_INLINE void block(double magnetic, Wide* entries) const {
     const bool elastic = integrals_.family == bem::Family::elastic;
     const Wide gain =
-        area_ * (element_.area * std::numbers::inv_pi / (elastic ? 8 + 8 * integrals_.softness : 4));
+        area_ * (element_->area * std::numbers::inv_pi / (elastic ? 8 + 8 * integrals_.softness : 4));
     if (integrals_.family == bem::Family::maxwell) return maxwell_block(magnetic, gain, entries);
     if (integrals_.by_parts()) return curl_block(gain, entries);
-    const int components = elastic ? 3 : 1;
-    for (int row = 0; row < integrals_.rows(); ++row) {
-      for (int column = 0; column < integrals_.columns(); ++column) {
-        for (int part = 0; part < integrals_.parts(); ++part)
-          *entries++ =
-              gain *
-              moments[elastic ? row % 3 * 3 + column % 3 : part][row / components][column / components];
+    const int rows = integrals_.rows();
+    const int columns = integrals_.columns();
+    const bool complex = integrals_.parts() == 2;
+    for (int row = 0; row < rows; ++row) {
+      for (int column = 0; column < columns; ++column) {
+        *entries++ = gain * (elastic ? moments[row % 3 * 3 + column % 3][row / 3][column / 3]
+                                     : moments[0][row][column]);
+        if (complex) *entries++ = gain * moments[1][row][column];
       }
     }
   }
@@ -90,10 +90,24 @@ class PairPack {
   Wide moments[9][3][3];  ///< For each value, test shape and trial shape.
 
  private:
-  FARFIELD_INLINE void add_row(int a, double weight, const NodeSums& sums, int shapes) {
+  /// Relative to each triangle's centroid, so that they serve the next element too.
+  FARFIELD_INLINE void place_nodes(RuleView rule) {
+    if (rule.nodes == placed_) return;
+    placed_ = rule.nodes;
+    nodes_.count = rule.count;
+    for (int node = 0; node < rule.count; ++node) {
+      const bem::TriangleRule::Node& own = rule.nodes[node];
+      for (int axis = 0; axis < 3; ++axis) {
+        nodes_.position[node][axis] = corners_[1][axis] * own.first + corners_[2][axis] * own.second;
+        nodes_.weights[node][axis] = own.weight_of(axis, nodes_.shapes) - Wide{};
+      }
+    }
+  }
+
+  FARFIELD_INLINE void add_row(int a, Wide weight, const NodeSums& sums) {
     for (int value = 0, values = integrals_.values(); value < values; ++value) {
       moments[value][a][0] += sums[value][0] * weight;
-      if (shapes == 1) continue;
+      if (nodes_.shapes == 1) continue;
       moments[value][a][1] += sums[value][1] * weight;
       moments[value][a][2] += sums[value][2] * weight;
     }
@@ -115,7 +129,7 @@ class PairPack {
 
   /// A barycentric coordinate's surface curl is the opposite side over twice the area.
   FARFIELD_INLINE void curl_block(Wide gain, Wide* entries) const {
-    const Complex<Wide> sum = total(0) * (gain / (area_ * (4 * element_.area)));
+    const Complex<Wide> sum = total(0) * (gain / (area_ * (4 * element_->area)));
     const Wide facing = gain * wide_dot(setting.test_normal, setting.trial_normal);
     for (int place = 0; place < 9; ++place) {
       const int a = place / 3;
@@ -196,8 +210,10 @@ class PairPack {
   }
 
   const bem::Integrals& integrals_;
-  const bem::Panel& element_;
-  // The centroid is relative to the element's, and the corners to each one's first.
+  const bem::Panel* element_ = nullptr;
+  Nodes nodes_;
+  const bem::TriangleRule::Node* placed_ = nullptr;
+  // The corners are relative to each triangle's first.
   WideVector centroid_ = {};
   WideVector corners_[3] = {};
   WideVector own_corners_[3] = {};

@@ -7,12 +7,12 @@
 // integrated exactly. A point in a triangle's plane is likewise joined to each side.
 //
 // What remains is an integral over two simplices that are apart. They are halved until Gauss rules will do,
-// which takes care of slivers, sharp wedges and thin gaps.
+// which takes care of slivers, sharp wedges and thin gaps. Where one is a triangle that has closed forms,
+// only the other is halved, and only near that triangle's sides.
 #pragma once
 
-#include "fmm/bem/forms/node_sums.hpp"
+#include "fmm/bem/forms/linear_layers.hpp"
 #include "fmm/bem/forms/radial_rule.hpp"
-#include "fmm/bem/forms/simplex.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
@@ -31,7 +31,7 @@ class ClosePair {
       setting_.trial_normal[axis] = broadcast(panel.normal[axis]);
     }
     setting_.wave = wave;
-    setting_.least_square = 0;
+    setting_.least_square = integrals_.at_points ? 0 : least_quick_square;
     std::fill_n(&totals_[0][0][0], 9 * integrals_.values(), Wide{});
   }
 
@@ -157,6 +157,38 @@ class ClosePair {
     return -1;
   }
 
+  [[nodiscard]] double tolerance_for(double part) const {
+    const double slack = part > 4 && integrals_.at_points ? 4 / part
+                         : part < 0.1                     ? 1 / std::cbrt(10 * part)
+                                                          : 1;
+    return std::max(job_.tolerance * slack, 1e-15);
+  }
+
+  /// `outer` lies in the element of this `side`.
+  void refine_against(int side, const Simplex& outer, const Simplex& triangle, const LinearLayers& layers) {
+    if (--cells_left_ <= 0) return;
+    const double radius = outer.radius();
+    int rule = rule_for(side, outer, radius, triangle.distance_to(outer.centre(), true),
+                        tolerance_for(outer.measure));
+    if (rule < 0 && radius < smallest_) rule = 3;
+    if (rule < 0) {
+      for (const Simplex& half : outer.halves()) refine_against(side, half, triangle, layers);
+      return;
+    }
+    Nodes nodes;
+    for (int first = 0; first < count_of(outer, rule); first += Nodes::room * wide_lanes) {
+      place_nodes(outer, rule, first, nodes);
+      for (int node = 0; node < nodes.count; ++node) {
+        for (const RadialNode& radial : std::span(radial_.nodes, radial_.count)) {
+          NodeSums sums;
+          layers.find_means(nodes.position[node], side == 0 ? radial.scale : -radial.scale, setting_, sums);
+          add_products(side, nodes.weights[node], radial, radial.weight * outer.measure * triangle.measure,
+                       sums);
+        }
+      }
+    }
+  }
+
   void refine(const Simplex& first, const Simplex& second) {
     if (--cells_left_ <= 0) return;
     const double radius[] = {first.radius(), second.radius()};
@@ -165,12 +197,17 @@ class ClosePair {
     const double nearness = size_ / std::max({distance[0], distance[1], radius[0], radius[1]});
     const double part =
         std::fabs(first.measure * second.measure) * integer_power(nearness, integrals_.power());
-    const double slack = part > 4 && integrals_.at_points ? 4 / part
-                         : part < 0.1                     ? 1 / std::cbrt(10 * part)
-                                                          : 1;
-    const double tolerance = std::max(job_.tolerance * slack, 1e-15);
+    const double tolerance = tolerance_for(part);
     int rules[] = {rule_for(0, first, radius[0], distance[0], tolerance),
                    rule_for(1, second, radius[1], distance[1], tolerance)};
+    const int larger = first.size == 3 && (second.size < 3 || radius[0] > radius[1]) ? 0 : 1;
+    const Simplex& triangle = larger == 0 ? first : second;
+    // With waves, closed forms cost as much as a few halvings.
+    if (triangle.size == 3 && LinearLayers::serve(integrals_) &&
+        (integrals_.has_waves() ? radius[larger] > 1.5 * distance[larger]
+                                : rules[larger] < 0 || first.size + second.size == 5))
+      return refine_against(1 - larger, larger == 0 ? second : first, triangle,
+                            {job_, triangle, panels_[larger]->normal, shapes_[larger]});
     for (int side = 0; side < 2; ++side)
       rules[side] = rules[side] < 0 && radius[side] < smallest_ ? 3 : rules[side];
     if (rules[0] < 0 && (rules[1] >= 0 || radius[0] > radius[1])) {
@@ -252,21 +289,30 @@ class ClosePair {
     for (const RadialNode& radial : std::span(radial_.nodes, radial_.count)) {
       NodeSums sums;
       sum_over_nodes({integrals_, setting_, nodes, point, side == 0 ? radial.scale : -radial.scale, sums});
-      const double gain = weight * (radial.*which);
-      // The shapes' product is `plain` plus `varying` times the inner shape.
-      for (int a = 0; a < shapes_[side]; ++a) {
-        const double varying = gain * (radial.terms[1] * means_[side][a] + radial.terms[2] * shapes[a]);
-        for (int b = 0; b < nodes.shapes; ++b) {
-          const int row = side == 0 ? a : b;
-          const int column = side == 0 ? b : a;
-          const double plain = gain * (radial.terms[0] * mean_products_[row][column] +
-                                       radial.terms[1] * shapes[a] * means_[1 - side][b]);
-          for (int value = 0, values = integrals_.values(); value < values; ++value) {
-            const Wide whole =
-                nodes.shapes == 1 ? sums[value][0] : sums[value][0] + sums[value][1] + sums[value][2];
-            totals_[value][row][column] += whole * plain + sums[value][b] * varying;
-          }
-        }
+      add_products(side, {shapes.x, shapes.y, shapes.z}, radial, weight * (radial.*which), sums);
+    }
+  }
+
+  /// `shapes` are the outer element's, times any weight. A product of two shapes is `plain`, plus `varying`
+  /// times the inner shape.
+  template <class T>
+  FARFIELD_INLINE void add_products(int side, const T (&shapes)[3], const RadialNode& radial, double gain,
+                                    const NodeSums& sums) {
+    const int inner_shapes = shapes_[1 - side];
+    const int values = integrals_.values();
+    const T weight = shapes[0] + shapes[1] + shapes[2];
+    Wide whole[9];
+    for (int value = 0; value < values; ++value)
+      whole[value] = inner_shapes == 1 ? sums[value][0] : sums[value][0] + sums[value][1] + sums[value][2];
+    for (int a = 0; a < shapes_[side]; ++a) {
+      const T varying = gain * (radial.terms[1] * means_[side][a] * weight + radial.terms[2] * shapes[a]);
+      for (int b = 0; b < inner_shapes; ++b) {
+        const int row = side == 0 ? a : b;
+        const int column = side == 0 ? b : a;
+        const T plain = gain * (radial.terms[0] * mean_products_[row][column] * weight +
+                                radial.terms[1] * means_[1 - side][b] * shapes[a]);
+        for (int value = 0; value < values; ++value)
+          totals_[value][row][column] += whole[value] * plain + sums[value][b] * varying;
       }
     }
   }

@@ -23,9 +23,16 @@ class DenseSum {
     const int parts = form_.integrals.parts();
     for (const Share& share : test_[element]) {
       const double* row = rows + std::size_t{1} * share.local * form_.trial.size * parts;
-      for (std::size_t column = begin; column < static_cast<std::size_t>(end); ++column)
-        add(share.function, static_cast<int>(column),
-            share.factor * Complex(row[column * parts], parts == 2 ? row[2 * column + 1] : 0));
+      if (view_.column_step == 1 && view_.parts == parts && !view_.conjugate) {
+        double* entries = view_.entry(share.function, 0);
+        const double factor = gain_ * share.factor;
+        for (int place = begin * parts; place < end * parts; ++place) entries[place] += factor * row[place];
+        continue;
+      }
+      for (int column = begin; column < end; ++column) {
+        const double* value = row + std::size_t{1} * column * parts;
+        add(share.function, column, share.factor * Complex(value[0], parts == 2 ? value[1] : 0));
+      }
     }
   }
 

@@ -113,6 +113,8 @@ double GaussRules::largest_term(int element) const {
   const auto reaches = [&](const Point& centre, double radius) {
     return dot(centre - own.centroid, centre - own.centroid) < (radius + own.radius) * (radius + own.radius);
   };
+  // One term among a triangle's many, and among all the rows that the norm is over.
+  const double share = form_->integrals.at_points ? 1 : 0.3 / own_rule.size();
   double largest = 0;
   const Surface& surface = *form_->surface;
   const auto visit = [&](int triangle) {
@@ -131,8 +133,8 @@ double GaussRules::largest_term(int element) const {
         least = std::min(least, dot(apart, apart));
       }
       const double nearness = std::sqrt(panel.area / std::max(least, 1e-100));
-      largest = std::max(
-          largest, node.weight / std::numbers::pi * host::integer_power(nearness, form_->integrals.power()));
+      largest = std::max(largest, share * node.weight / std::numbers::pi *
+                                      host::integer_power(nearness, form_->integrals.power()));
     }
   };
   surface.tree.search(

@@ -16,12 +16,20 @@ namespace farfield::FARFIELD_BACKEND {
 using Wide = double;
 FARFIELD_INLINE double lane_of(Wide wide, int /*lane*/) { return wide; }
 FARFIELD_INLINE void set_lane(Wide& wide, int /*lane*/, double value) { wide = value; }
+FARFIELD_INLINE Wide quick_inverse_root(Wide square) { return 1 / square_root(square); }
 #else
 using Wide = Pack<double>;
 FARFIELD_INLINE double lane_of(const Wide& wide, int lane) { return wide[lane]; }
 FARFIELD_INLINE void set_lane(Wide& wide, int lane, double value) { wide[lane] = value; }
+/// For squares that a float can hold, as those between the nodes of two triangles are.
+FARFIELD_INLINE Wide quick_inverse_root(Wide square) {
+  using Root = InverseSqrt<Accuracy::full>;
+  return Root::refine(square, Root::start(square)) * (1 / Root::excess);
+}
 #endif
 inline constexpr int wide_lanes = sizeof(Wide) / sizeof(double);
+
+inline constexpr double least_quick_square = 1e-37;
 
 using WideVector = Wide[3];
 
@@ -171,8 +179,8 @@ struct NodeLoop {
                             (point[2] - own[2]) * scale};
       const Wide square = wide_dot(d, d);
       Wide values[Values::count];
-      Values::at(integrals, setting, d, square,
-                 square > setting.least_square ? 1 / square_root(square) : Wide{}, values);
+      const Wide inverse = integrals.at_points ? 1 / square_root(square) : quick_inverse_root(square);
+      Values::at(integrals, setting, d, square, square > setting.least_square ? inverse : Wide{}, values);
       FARFIELD_UNROLL
       for (int value = 0; value < Values::count; ++value) {
         FARFIELD_UNROLL

@@ -68,7 +68,8 @@ inline int integrate_pairs(const bem::PairJob& job, int element, std::span<const
     int in_lanes[wide_lanes];
     for (int lane = 0; lane < wide_lanes; ++lane)
       in_lanes[lane] = triangles[some[lane < std::ssize(some) ? lane : 0].place];
-    PairPack pack(job.integrals, own, job.panels, [&](int lane) { return in_lanes[lane]; });
+    PairPack pack(job.integrals, job.panels, [&](int lane) { return in_lanes[lane]; });
+    pack.start(own);
     int finest[] = {-1, -1};
     Wide regular{};
     for (int lane = 0; lane < std::ssize(some); ++lane) {

@@ -57,10 +57,11 @@ struct Simplex {
     return std::sqrt(square);
   }
 
-  [[nodiscard]] double distance_to(const Triple& point) const {
+  /// With `rim`, a triangle counts as its sides.
+  [[nodiscard]] double distance_to(const Triple& point, bool rim = false) const {
     if (size == 1) return std::sqrt((point - position[0]).square());
     const Triple normal = (position[1] - position[0]).cross(position[2] - position[0]);
-    bool over = size == 3;
+    bool over = size == 3 && !rim;
     double least = HUGE_VAL;
     for (int corner = 0; corner < (size == 3 ? 3 : 1); ++corner) {
       const Triple side = position[(corner + 1) % 3] - position[corner];

@@ -115,10 +115,8 @@ class WeakEquations final : public Equations {
         system_.first_kind
             ? std::min(surface.mesh.report().median_edge / surface.unit / surface.single_norm, 1.0)
             : 1;
-    const double scale = std::getenv("FF_Q") ? std::atof(std::getenv("FF_Q")) : 1;
-    const double scale2 = std::getenv("FF_S") ? std::atof(std::getenv("FF_S")) : 1;
-    return {scale * tolerance_ * (form.integrals.dipole && !form.integrals.slope ? fine : 1),
-            scale2 * 0.4 * tolerance_ * fine};
+    return {0.6 * tolerance_ * (form.integrals.dipole && !form.integrals.slope ? fine : 1),
+            0.4 * tolerance_ * fine};
   }
 
   void find_known_residuals() {
