@@ -120,8 +120,8 @@ void check_incident(const Problem& problem, const Incident& incident) {
   if (const auto* wave = std::get_if<PlaneWave>(&incident)) {
     check_points("the plane wave's direction", {&wave->direction, 1});
     if (meshing::magnitude(wave->direction) == 0) refuse("the plane wave's direction is 0");
+    if (!is_elastic(problem.kernel)) check_vector(problem, "the polarization", wave->polarization);
     if (!is_complex(problem.kernel)) refuse("a plane wave needs the Helmholtz or the Maxwell kernel");
-    check_vector(problem, "the polarization", wave->polarization);
     if (std::abs(part_along(wave->polarization, direction_of(wave->direction))) >
         1e-3 * size_of(wave->polarization))
       refuse("the polarization is not at right angles to the plane wave's direction");

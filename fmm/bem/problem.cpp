@@ -19,6 +19,19 @@ void check_resolution(const Mesh& mesh, Complex k) {
       report.median_edge, wavelength, meshing::magnitude(report.upper - report.lower));
 }
 
+/// At low frequencies, rounding the field of the charge loses that of the current, or the reverse.
+void check_frequency(const Mesh& mesh, double k, const Options& options) {
+  const bool combined = mesh.report().closed && options.burton_miller;
+  const double least =
+      std::max(1e-9 / options.tolerance / single_layer_norm(mesh, 0),
+               combined ? 0 : std::sqrt(1e-14 / options.tolerance) / mesh.report().median_edge);
+  if (k < least)
+    refuse(
+        "the frequency is too low for Maxwell's equations on this mesh: k is {:.3g}, and this tolerance "
+        "needs {:.3g} or more. Check the units, or solve the static problem with Laplace",
+        k, least);
+}
+
 }  // namespace
 
 Problem::Problem(const Kernel& its_kernel, const Mesh& its_mesh, const Conditions& conditions, Side side,
@@ -36,6 +49,7 @@ Problem::Problem(const Kernel& its_kernel, const Mesh& its_mesh, const Condition
       resonance_(find_resonance()) {
   check_scheme(options);
   check_resolution(mesh, wavenumber);
+  if (is_maxwell() && options.tolerance >= 1e-8) check_frequency(mesh, std::abs(wavenumber), options);
   for (const Incident& incident : incidents) check_incident(*this, incident);
   if (body_force != Point{}) take_out_weight();
   for (int place = 0; place < std::ssize(boundary.triangles); ++place) {

@@ -55,7 +55,7 @@ def plate(
 def dome(
     radius: float = 1, thickness: float | None = None, elements: int = 2000, centre: ArrayLike = (0, 0, 0)
 ) -> Mesh:
-    """A hemispherical shell with the groups outer, base and inner. By default it is a tenth of its radius thick."""
+    """A hemispherical shell with the groups outer, base and inner. By default a tenth of its radius thick."""
     radius = number("radius", radius)
     wall = radius / 10 if thickness is None else number("thickness", thickness)
     return Mesh._around(_core.dome(radius, wall, _count(elements), coordinates("centre", centre)))

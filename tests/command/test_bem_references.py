@@ -53,7 +53,7 @@ def test_the_mixed_cube_of_bempp_has_its_galerkin_solution(reference_data):
     conditions = {"1": ff.bem.Dirichlet(1), "3": ff.bem.Dirichlet(1), "*": ff.bem.Neumann(1)}
     solution = ff.bem.solve(ff.Laplace(), mesh, conditions, side="interior")
     assert error(solution.value, right["dirichlet_vals"][0]) < 0.01
-    # The flux is singular along the edges. On 64 times the triangles, theirs is off by 7.4% and ours by 3.6%.
+    # The flux is singular along the edges, and its Neumann data are not quite 1.
     assert error(solution.flux, right["neumann_vals"][0]) < 0.11
 
 

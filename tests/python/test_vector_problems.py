@@ -125,7 +125,7 @@ def test_a_fluid_in_a_turning_vessel_turns_with_it_and_a_point_force_is_reciproc
 
 
 # The sphere's inside first resonates at 2.7437, and this mesh's 0.17% above that.
-@pytest.mark.parametrize(("k", "elements"), [(1, 1280), (2.7484, 1620), (5, 3920)])
+@pytest.mark.parametrize(("k", "elements"), [(1, 1280), (2.7484, 1620), (5, 5120)])
 def test_a_conducting_sphere_has_mies_cross_sections(k, elements):
     solution = bem.solve(
         ff.Maxwell(k), ff.shapes.sphere(elements=elements), bem.Conductor(), incident=WAVE, tolerance=3e-3
@@ -135,19 +135,19 @@ def test_a_conducting_sphere_has_mies_cross_sections(k, elements):
 
 def test_only_the_combined_equation_is_sound_where_the_inside_resonates():
     def spread(**options):
-        sweep = bem.solve(
-            [ff.Maxwell(k) for k in np.linspace(2.77, 2.82, 6)],
-            BALL,
-            bem.Conductor(),
-            incident=WAVE,
-            **options,
-        )
-        return max(error(one.current, sweep[0].current) for one in sweep), max(
-            one.iterations for one in sweep
-        )
+        kernels = [ff.Maxwell(k) for k in (2.79, 2.799, 2.8, 2.801)]
+        sweep = bem.solve(kernels, BALL, bem.Conductor(), incident=WAVE, **options)
+        return max(error(one.current, sweep[0].current) for one in sweep)
 
-    print(spread(), spread(burton_miller=False))
-    assert spread()[0] < 0.05
+    assert spread() < 0.02
+    assert spread(burton_miller=False) > 0.2
+
+
+@pytest.mark.parametrize("mesh", [BALL, ff.shapes.plate(elements=200)])
+def test_a_small_conductors_echo_falls_as_the_fourth_power_of_the_frequency(mesh):
+    wave = bem.PlaneWave([0, 1, 1], [1, 0, 0])
+    high, low = (bem.monostatic(ff.Maxwell(k), mesh, [wave])[0] / k**4 for k in (1e-2, 2e-4))
+    assert high == pytest.approx(low, rel=3e-4)
 
 
 def test_a_small_conductor_has_the_static_fields():
@@ -220,6 +220,7 @@ def test_a_saved_solid_has_its_stresses(tmp_path):
             lambda: bem.solve(ff.Maxwell(1), BALL, bem.Conductor(), incident=bem.PlaneWave([0, 0, 1])),
         ),
         ("right angles", lambda: bem.monostatic(ff.Maxwell(1), BALL, [bem.PlaneWave([0, 0, 1], [1, 0, 1])])),
+        ("too low", lambda: bem.solve(ff.Maxwell(1e-9), BALL, bem.Conductor(), incident=WAVE)),
         ("too coarse", lambda: bem.solve(ff.Maxwell(9), BALL, bem.Conductor(), incident=WAVE)),
         ("have a stress", lambda: bem.solve(ff.Laplace(), BALL, bem.Dirichlet(1)).stress),
         ('no group "lid"', lambda: bem.solve(STEEL, BALL, bem.Dirichlet(0)).force("lid")),

@@ -9,20 +9,26 @@ namespace farfield::bem {
 namespace {
 
 /// The roughest density changes by its own size in a radius, but then its errors have every sign.
-double roughness_of(const Integrals& integrals) {
+double roughness_of(const Form& form) {
+  const Integrals& integrals = form.integrals;
   if (integrals.shapes(integrals.test) == 1 && integrals.shapes(integrals.trial) == 1) return 0;
-  return integrals.at_points ? 1 : 0.2;
+  if (integrals.at_points || form.test.shares.empty()) return 1;
+  // A current changes across a triangle only as it leaves charge there, whose constant density has the larger
+  // field.
+  const double radians = std::abs(form.surface->wavenumber) * form.surface->tree.whole().widest;
+  return integrals.family == Family::maxwell && !integrals.magnetic ? std::min(radians * radians, 0.2) : 0.2;
 }
 
 }  // namespace
 
 std::vector<int> rules_for_waves(const Form& form, double tolerance, int plainest) {
   const double radians = std::hypot(form.integrals.wavenumber[0], form.integrals.wavenumber[1]);
+  const double roughness = roughness_of(form);
   std::vector<int> rules;
   rules.reserve(form.surface->size());
   for (const Panel& panel : form.surface->panels) {
     const int finer = first_rule_within(std::span(triangle_rules()).subspan(plainest),
-                                        {0, radians * panel.radius, roughness_of(form.integrals)}, tolerance);
+                                        {0, radians * panel.radius, roughness}, tolerance);
     if (finer < 0 || radians * panel.radius > 25)
       refuse(
           "triangle {} is too many wavelengths or decay lengths wide: its radius is {:.3g} over k; refine "
@@ -42,7 +48,7 @@ GaussRules::GaussRules(const Form& form, const Demand& demand, int its_plainest)
   const Integrals& integrals = form.integrals;
   const TriangleRule& rule = triangle_rules()[plainest];
   const double widest = form.surface->tree.whole().widest;
-  const double roughness = roughness_of(integrals);
+  const double roughness = roughness_of(form);
   const double radians = std::hypot(integrals.wavenumber[0], integrals.wavenumber[1]) * widest;
   const auto error_at = [&](double radii) {
     const double ratio = 1 / (radii - 0.3);

@@ -180,7 +180,6 @@ class BlockInverter {
 
 Sparse block_inverse(const Machine& machine, const WeakSystem& system, const std::vector<int>& unknowns,
                      BlockSizes sizes) {
-  if (std::getenv("FF_B")) sizes = {std::atoi(std::getenv("FF_B")), std::atoi(std::getenv("FF_N"))};
   return BlockInverter(machine, system, unknowns).run(sizes);
 }
 

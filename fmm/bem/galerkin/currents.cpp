@@ -13,7 +13,7 @@ namespace {
 
 /// More of the magnetic equation takes fewer iterations, but it is the less accurate, most of all at sharp
 /// edges.
-const double magnetic_weight = std::getenv("FF_A") ? std::atof(std::getenv("FF_A")) : 0.25;
+constexpr double magnetic_weight = 0.25;
 
 /// Right-hand sides as combinations of a few orthonormal ones.
 struct Span {
@@ -95,6 +95,8 @@ Solved solve_for_currents(const Machine& machine, const Problem& problem,
   system.rough_inverse = [&] { return RoughInverse{block_inverse(machine, system, unknowns, {8, 192})}; };
   system.sides = static_cast<int>(incidents.size());
   system.complex = true;
+  // The part of the current that carries charge falls with the frequency, and its field does not.
+  system.gain = std::max(1.0, 0.1 / (std::abs(problem.wavenumber) * single_layer_norm(problem.mesh, 0)));
   system.first_kind = !form.integrals.magnetic;
   system.incident = [&](int side) {
     const auto field = [&](int triangle, const Point& point) {

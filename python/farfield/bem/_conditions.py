@@ -19,8 +19,8 @@ class Robin:
     """`a u + b q = g`, on the total field `u` and its flux `q = du/dn`.
 
     Each term is a real or complex constant, an array over the group's triangles in ascending order, or a
-    function of an `(n, 3)` array of their centroids. Galerkin's scheme also asks a Dirichlet condition's function
-    about the vertices.
+    function of an `(n, 3)` array of their centroids. Galerkin's scheme also takes a Dirichlet condition's
+    function at the vertices.
 
     For `Stokes` and `Kelvin` it holds for each component of the velocity or displacement `u` and the traction
     `q = stress . n`. A term then has a last axis of 3, unless it is 0; `a` and `b` may do without.
@@ -110,7 +110,7 @@ class PointSource:
 
 @dataclass(frozen=True, eq=False)
 class UniformField:
-    """`g . x`, for Laplace's equation. In a potential flow, and for `Stokes`, `g` is the velocity far away."""
+    """`g . x`, for Laplace's equation. In a potential flow or for `Stokes`, `g` is the distant velocity."""
 
     g: ArrayLike
 

@@ -31,8 +31,8 @@ def single_layer(
     Args:
         kernel: Any but `Gravity`.
         scheme: "collocation", or "galerkin" for the weak form. "auto" is collocation, but for `Maxwell`.
-        trial: The space of densities: "p0", a constant on each triangle, or for Galerkin's scheme "p1", a value
-            at each vertex. `Maxwell` has "rwg"; see `current_edges`. "auto" is the first that the operator takes.
+        trial: The space of densities: "p0", a constant on each triangle, or for Galerkin's scheme "p1", a
+            value at each vertex. `Maxwell` has "rwg"; see `current_edges`. "auto" is the first that fits.
         test: Likewise.
         tolerance: From 1e-1 to 1e-8: `|A x - A_exact x| <= tolerance |A| |x|`.
         quadrature: 1, 3 or 7 Gauss points on each triangle. None takes the cheapest for the tolerance.

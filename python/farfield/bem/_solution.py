@@ -39,12 +39,12 @@ class Solution:
 
     @cached_property
     def value(self) -> NDArray[Any]:
-        """At the centroids, with shape `(n,)`: a potential, displacement, velocity or electric field. Read-only."""
+        """At the centroids, `(n,)`: a potential, displacement, velocity or electric field. Read-only."""
         return self._kept(self._core.value())
 
     @cached_property
     def flux(self) -> NDArray[Any]:
-        """`du/dn` there, the traction, or the current. On an open sheet it is that of both faces. Read-only."""
+        """`du/dn` there, the traction, or the current. An open sheet has that of both faces. Read-only."""
         return self._kept(self._core.flux())
 
     @cached_property
