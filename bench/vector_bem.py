@@ -17,7 +17,7 @@ POLARIZATIONS = ("vertical", "horizontal")
 
 
 def mie_cross_sections(k: float, angles: NDArray[Any]) -> NDArray[Any]:
-    """Of a conducting unit sphere, at angles from the wave's way: in the electric field's plane, and across it."""
+    """Of a conducting unit sphere, at angles from the wave's way: in the field's plane, and across it."""
     cosines = np.cos(angles)
     before, legendre = np.zeros_like(cosines), np.ones_like(cosines)
     sums = np.zeros((2, len(angles)), complex)
@@ -27,11 +27,11 @@ def mie_cross_sections(k: float, angles: NDArray[Any]) -> NDArray[Any]:
         shapes = np.array([n * cosines * legendre - (n + 1) * before, legendre])
         sums += (2 * n + 1) / (n * (n + 1)) * (electric * shapes + magnetic * shapes[::-1])
         before, legendre = legendre, ((2 * n + 1) * cosines * legendre - (n + 1) * before) / n
-    return 4 * np.pi * np.abs(sums) ** 2 / k**2
+    return np.asarray(4 * np.pi * np.abs(sums) ** 2 / k**2)
 
 
 def mie_decibels(solution: ff.bem.Solution, k: float) -> float:
-    """The worst error for a wave along z with its field along x, wherever the series is within 20 dB of its median."""
+    """The worst error for a wave along z with its field along x, but 20 dB or more below the median."""
     angles = np.radians(np.arange(181))
     planes = np.array(
         [[np.sin(angles), 0 * angles, np.cos(angles)], [0 * angles, np.sin(angles), np.cos(angles)]]
@@ -109,7 +109,8 @@ def run_job(job: str, given: argparse.Namespace, options: dict[str, Any]) -> str
             ff.Kelvin(12.5e9, 0.2), mesh, conditions, side="interior", body_force=[0, 0, -23500], **options
         )
         carried = solution.force("base")[2] / (23500 * mesh.report()["volume"])
-        return f"{solution.iterations} iterations; the crown sinks {-1e3 * solution.value[0, 2]:.4f} mm; the base carries {carried:.4f} of the weight"
+        sunk = f"the crown sinks {-1e3 * solution.value[0, 2]:.4f} mm"
+        return f"{solution.iterations} iterations; {sunk}; the base carries {carried:.4f} of the weight"
     mesh = ff.shapes.sphere(elements=given.triangles)
     if job == "products":
         return product_times(mesh, options)

@@ -75,7 +75,7 @@ def test_the_scalar_potentials_and_far_fields_are_bempps(folder, ball):
 
 
 def in_bempps_order(mesh):
-    """It numbers the edges as its triangles meet them. Each current leaves the earlier triangle, as ours does."""
+    """It numbers the edges as its triangles meet them. Each current leaves the earlier triangle."""
     ours = {(low, high): index for index, (low, high, _, _) in enumerate(bem.current_edges(mesh))}
     sides = np.sort(mesh.triangles[:, [[0, 1], [2, 0], [1, 2]]]).reshape(-1, 2)
     return list(dict.fromkeys(ours[tuple(side)] for side in sides))
@@ -102,7 +102,7 @@ def test_the_mixed_cube_is_bempps(reference_data):
     mesh = ff.read_mesh(reference_data / "bempp_cube_mixed/cube_grid.msh")
     with np.load(reference_data / "bempp_cube_mixed/mixed_dirichlet_neumann_sol.npz") as arrays:
         value, flux = arrays["dirichlet_vals"][0], arrays["neumann_vals"][0]
-    # It projects the Neumann data on a smaller space, which leaves 0.43 to 1.41 of them. So it is given those.
+    # It projects the Neumann data on a smaller space, which leaves 0.43 to 1.41. So we take those too.
     conditions = {name: bem.Neumann(flux[triangles]) for name, triangles in mesh.groups.items()}
     conditions |= {"1": bem.Dirichlet(1), "3": bem.Dirichlet(1)}
     solution = bem.solve(ff.Laplace(), mesh, conditions, side="interior", scheme="galerkin")
