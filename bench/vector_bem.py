@@ -90,8 +90,8 @@ def product_times(mesh: ff.Mesh, options: dict[str, Any]) -> str:
         seconds.append(min(timed(partial(matrix.matvec, x))[1] for _ in range(5)))
     laplace, stokes, kelvin, helmholtz, maxwell = seconds
     return (
-        f"Laplace {laplace:.4f} s; Stokes {stokes / laplace:.1f} and Kelvin {kelvin / laplace:.1f} times that. "
-        f"Helmholtz {helmholtz:.4f} s; Maxwell {maxwell / helmholtz:.1f} times that"
+        f"Laplace {laplace:.4f} s; Stokes {stokes / laplace:.1f} and Kelvin {kelvin / laplace:.1f} times. "
+        f"Helmholtz {helmholtz:.4f} s; Maxwell {maxwell / helmholtz:.1f} times"
     )
 
 

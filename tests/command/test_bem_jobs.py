@@ -147,7 +147,7 @@ def test_the_example_bus_has_the_symmetry_of_its_bars(farfield: Command) -> None
     assert (np.sign(matrix) == 2 * np.eye(4) - 1).all()
 
 
-@pytest.mark.parametrize("name", ["flow", "sound"])
+@pytest.mark.parametrize("name", ["flow", "sound", "dome", "settling", "radar"])
 def test_the_other_examples_are_accepted(farfield: Command, name: str) -> None:
     assert farfield.json("bem", shutil.copy(CHECKOUT / f"examples/{name}.json", "."), "--dry-run")["dry_run"]
 
