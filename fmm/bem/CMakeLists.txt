@@ -36,6 +36,7 @@ set(solves
   galerkin/elastic_equations.cpp
   galerkin/free_modes.cpp
   galerkin/inner_pressure.cpp
+  galerkin/levels.cpp
   galerkin/scalar_equations.cpp
   galerkin/traces.cpp
   galerkin/weak_system.cpp

@@ -49,7 +49,9 @@ struct TermReader {
         refuse(R"(the condition on "{}" is not finite at index {}, triangle {})", name, place,
                triangles[corners ? place / 3 : place]);
       if (width < components && !one_will_do && spread[index] != 0.0)
-        refuse(R"(the condition on "{}" has one number where the kernel needs a vector of three)", name);
+        refuse(
+            R"(the condition on "{}" has one real or complex number where the kernel needs a vector of three)",
+            name);
     }
     return spread;
   }

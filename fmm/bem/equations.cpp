@@ -22,7 +22,7 @@ class SystemSolver {
   /// Solves every side, from the last solutions if there are any. Returns how much they magnify errors.
   double solve_all(double known_gain) {
     for (Convergence& progress : solved_.progress)
-      progress.least_gain = std::min(progress.least_gain, 1 / known_gain);
+      progress.least_gain = std::min(progress.least_gain, 1 / (known_gain * system_.weakness));
     machine_.report("operator");
     system_.set_up(known_gain, {15 * system_.sides, together_});
     double gain = 0;
@@ -77,7 +77,8 @@ class SystemSolver {
       std::ranges::transform(own, solved_.unknowns[first + set].begin(),
                              [&](Complex value) { return value * units[set]; });
       const auto side = std::span(sides).subspan(std::size_t{1} * set * size_, size_);
-      gain = std::max({gain, system_.gain_of(side, own, units[set]), 1 / progress[set].least_gain});
+      gain = std::max(
+          {gain, system_.gain_of(side, own, units[set]), 1 / (progress[set].least_gain * system_.weakness)});
     }
     watch_.book(seconds_, "gmres");
     return gain;

@@ -25,7 +25,10 @@ class Equations {
   int size = 0;
   int sides = 1;
   bool complex = false;
-  double gain = 1;             ///< That is known beforehand.
+  double gain = 1;  ///< That is known beforehand.
+  /// How much smaller still the least singular value may be, in directions that the matrix's errors do not
+  /// reach. The iteration could stop before it met them.
+  double weakness = 1;
   std::vector<Phase> seconds;  ///< That making them took.
 };
 

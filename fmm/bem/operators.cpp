@@ -106,10 +106,11 @@ Operator boundary_operator(const Kernel& kernel, const Mesh& mesh, const Options
       // Maxwell's norm, like the hypersingular layer's, is that of the finest currents.
       const double width =
           derivatives == 0 && form.integrals.family != Family::maxwell ? surface.single_norm : 0;
-      return from_form(state, form,
-                       {options.tolerance, std::min(sum_tolerance, options.tolerance / 2), width}, {},
-                       std::pow(surface.unit, (galerkin ? 3 : 1) - derivatives) *
-                           std::pow(modulus_of(kernel), derivatives - 1));
+      return from_form(
+          state, form,
+          {options.tolerance / (galerkin ? 1 : 4), std::min(sum_tolerance, options.tolerance / 2), width}, {},
+          std::pow(surface.unit, (galerkin ? 3 : 1) - derivatives) *
+              std::pow(modulus_of(kernel), derivatives - 1));
     }
     Allowance allowance = Allowance::of(options.tolerance);
     allowance.tilted *= bend;

@@ -19,12 +19,29 @@ void check_resolution(const Mesh& mesh, Complex k) {
       report.median_edge, wavelength, meshing::magnitude(report.upper - report.lower));
 }
 
+/// The closed pieces, but for one with a handle while nothing can resonate. The magnetic equation cannot see
+/// a steady current round a handle, and its errors would decide that.
+std::vector<bool> combined_pieces(const Mesh& mesh, bool resonates) {
+  std::vector<std::pair<int, int>> corners;
+  for (std::size_t triangle = 0; triangle < mesh.size(); ++triangle) {
+    for (const int vertex : mesh.triangles()[triangle])
+      corners.emplace_back(mesh.piece_of()[triangle], vertex);
+  }
+  std::ranges::sort(corners);
+  corners.erase(std::ranges::unique(corners).begin(), corners.end());
+  std::vector<std::size_t> vertices(mesh.pieces().size());
+  for (const auto& [piece, vertex] : corners) ++vertices[piece];
+  std::vector<bool> combined;
+  for (const Piece& piece : mesh.pieces())
+    combined.push_back(piece.closed && (resonates || vertices[combined.size()] == 2 + piece.triangles / 2));
+  return combined;
+}
+
 /// At low frequencies, rounding the field of the charge loses that of the current, or the reverse.
-void check_frequency(const Mesh& mesh, double k, const Options& options) {
-  const bool combined = mesh.report().closed && options.burton_miller;
+void check_frequency(const Mesh& mesh, double k, bool combined, const Options& options) {
   const double least =
       std::max(1e-9 / options.tolerance / single_layer_norm(mesh, 0),
-               combined ? 0 : std::sqrt(1e-14 / options.tolerance) / mesh.report().median_edge);
+               combined ? 0 : std::sqrt(1e-12 / options.tolerance) / mesh.report().median_edge);
   if (k < least)
     refuse(
         "the frequency is too low for Maxwell's equations on this mesh: k is {:.3g}, and this tolerance "
@@ -49,7 +66,12 @@ Problem::Problem(const Kernel& its_kernel, const Mesh& its_mesh, const Condition
       resonance_(find_resonance()) {
   check_scheme(options);
   check_resolution(mesh, wavenumber);
-  if (is_maxwell() && options.tolerance >= 1e-8) check_frequency(mesh, std::abs(wavenumber), options);
+  if (is_maxwell()) {
+    combined = options.burton_miller ? combined_pieces(mesh, coupling() > 0)
+                                     : std::vector<bool>(mesh.pieces().size());
+    if (options.tolerance >= 1e-8)
+      check_frequency(mesh, std::abs(wavenumber), std::ranges::count(combined, false) == 0, options);
+  }
   for (const Incident& incident : incidents) check_incident(*this, incident);
   if (body_force != Point{}) take_out_weight();
   for (int place = 0; place < std::ssize(boundary.triangles); ++place) {

@@ -62,6 +62,7 @@ struct Problem {
   Point body_force;
   Boundary boundary;  ///< Without the levels, and without the field of the body force.
   std::vector<Region> regions;
+  std::vector<bool> combined;  ///< For each piece of a conductor, whether it has the magnetic equation too.
 
  private:
   void check_scheme(const Options& options) const;
@@ -70,6 +71,14 @@ struct Problem {
   [[nodiscard]] double find_resonance() const;
 
   double resonance_;
+};
+
+/// A solid's or a fluid's field of even strain.
+struct EvenField {
+  Point origin = {};
+  std::array<Complex, 9> value = {};  ///< At the origin.
+  std::array<Complex, 9> gradient = {};
+  std::array<Complex, 9> stress = {};
 };
 
 struct Solution::State {
@@ -84,9 +93,10 @@ struct Solution::State {
   Stats stats;
   std::vector<Complex> value = {};
   std::vector<Complex> flux = {};
-  // These two are Galerkin's.
+  // These are Galerkin's.
   std::vector<Complex> vertex_value = {};
-  std::vector<Complex> coefficients = {};
+  std::vector<Complex> coefficients = {};   ///< Without the even fields.
+  std::vector<EvenField> even_fields = {};  ///< Of each region, for solids and flows.
 };
 
 }  // namespace farfield::bem

@@ -80,6 +80,20 @@ std::vector<Complex> scattered_at(const Machine& machine, const Solution::State&
   return field;
 }
 
+/// What the layers leave out of a region's field: the body force's, and the levels.
+Sample closed_form_at(const Solution::State& state, int region, const Point& point, Quantity quantity) {
+  Sample field = weight_at(*state.problem, point, quantity);
+  if (quantity == Quantity::potential) field[0] += state.levels[region];
+  if (state.even_fields.empty()) return field;
+  const EvenField& even = state.even_fields[region];
+  const Sample rise = times_normal(even.gradient, point - even.origin);
+  for (std::size_t place = 0; place < field.size(); ++place)
+    field[place] += quantity == Quantity::potential  ? even.value[place] + rise[place]
+                    : quantity == Quantity::gradient ? even.gradient[place]
+                                                     : even.stress[place];
+  return field;
+}
+
 /// The integral of the traction, or of its moment about a point.
 ComplexVector load_on(const Solution& solution, const std::string& group, const std::optional<Point>& about) {
   if (!is_elastic(solution.kernel())) refuse("only the kernels Stokes and Kelvin have forces and torques");
@@ -130,16 +144,14 @@ std::vector<Complex> Solution::at(std::span<const Point> points, Quantity quanti
     machine.for_each(points.size(), 1024, [&](int index) {
       const auto [share, region] = places[index];
       const Sample incident = incident_at(problem, state_->incident, points[index], quantity);
-      const Sample weight = weight_at(problem, points[index], quantity);
+      const Sample closed = closed_form_at(*state_, region, points[index], quantity);
       const bool sampled = problem.galerkin && share > 0 && share < 1;
       const Point local = surface.local(points[index]);
       const Sample own =
           sampled ? sample_on(*state_, triangle_under(surface, local), local, quantity) : Sample{};
       for (std::size_t place = 0; place < width; ++place) {
         Complex& result = field[width * index + place];
-        result = sampled ? own[place]
-                         : (result + incident[place]) / share + weight[place] +
-                               (quantity == Quantity::potential ? state_->levels[region] : 0);
+        result = sampled ? own[place] : (result + incident[place]) / share + closed[place];
         if (!state_->driven[region]) result = 0;
         if (share == 0) result = {NAN, NAN};
       }

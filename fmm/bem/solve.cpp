@@ -12,8 +12,8 @@ namespace farfield::bem {
 namespace {
 
 const char* equation_of(const Problem& problem, const Options& options) {
-  const bool any_closed = std::ranges::any_of(problem.mesh.pieces(), &Piece::closed);
-  if (problem.is_maxwell()) return options.burton_miller && any_closed ? "combined-field" : "electric-field";
+  if (problem.is_maxwell())
+    return std::ranges::count(problem.combined, true) > 0 ? "combined-field" : "electric-field";
   if (options.burton_miller && problem.coupling() > 0)
     return problem.galerkin ? "Burton-Miller, Galerkin" : "Burton-Miller";
   return problem.galerkin ? "direct, Galerkin" : "direct";

@@ -77,6 +77,10 @@ Sample sample_on(const Solution::State& state, int triangle, const Point& point,
     for (int component = 0; component < components; ++component) field[component] += value[component];
     return field;
   }
+  if (components == 3 && !problem.is_closed_at(triangle)) {
+    gradient.fill({NAN, NAN});  // A sheet's faces differ, and only the sum of their tractions is known.
+    return gradient;
+  }
   if (components == 3) return solid_sample(problem, gradient, flux, panel.normal, quantity);
   for (int axis = 0; axis < 3; ++axis) gradient[axis] += *flux * panel.normal[axis];
   return gradient;

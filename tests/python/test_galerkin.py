@@ -149,6 +149,35 @@ def test_hard_meshes_meet_the_tolerance(mesh):
     assert error(V @ q - K @ u, half) < 2e-4
 
 
+@pytest.mark.parametrize(
+    ("kernel", "width", "tolerance"), [(LAPLACE, 1e-4, 3e-8), (ff.Kelvin(1, 0.3), 1e-3, 1e-4)]
+)
+def test_a_thin_slabs_double_layer_of_a_constant_is_minus_a_half(kernel, width, tolerance):
+    mesh = ff.shapes.box([1, 1, width], 12)
+    K = weak(bem.double_layer, kernel, mesh, "p0", tolerance=tolerance)
+    assert error(K @ np.ones(K.shape[1]), -np.repeat(mesh.areas, K.shape[0] // len(mesh)) / 2) < tolerance
+
+
+@pytest.mark.parametrize("layer", [bem.double_layer, bem.hypersingular])
+def test_a_fluids_collocation_meets_the_tolerance_for_every_density(layer):
+    mesh = ff.shapes.sphere(elements=80)
+    exact = layer(ff.Stokes(), mesh, tolerance=1e-7).to_dense()
+    assert np.linalg.norm(layer(ff.Stokes(), mesh) @ np.eye(240) - exact, 2) < 1e-4 * np.linalg.norm(exact, 2)
+
+
+@pytest.mark.parametrize(("kernel", "height"), [(LAPLACE, 1e-2), (LAPLACE, 1e-6), (ff.Yukawa(50), 0)])
+@pytest.mark.parametrize("tolerance", [1e-1, 1e-3, 1e-6])
+def test_a_linear_density_that_is_constant_has_the_closed_forms(kernel, height, tolerance):
+    plate, point = ff.shapes.plate(elements=8), [[0.3, -0.15, height]]
+    for layer in (bem.single_layer_potential, bem.double_layer_potential):
+        for gradient in (False, True):
+            found = layer(
+                kernel, plate, np.ones(9), point, trial="p1", gradient=gradient, tolerance=tolerance
+            )
+            right = layer(kernel, plate, np.ones(8), point, gradient=gradient, tolerance=1e-8)
+            assert np.linalg.norm(found - right) <= tolerance * max(np.linalg.norm(right), 0.01)
+
+
 def test_the_answer_does_not_depend_on_the_unit_of_length():
     solutions = [
         bem.solve(

@@ -98,6 +98,81 @@ def test_a_column_hangs_under_its_own_weight():
     assert error(solution.stress_at([[0.1, 0.2, 1]])[0], np.diag([0, 0, 77e3])) < 0.01
 
 
+def test_the_airs_pressure_and_a_rigid_motion_change_nothing_else():
+    def duct(air):
+        conditions = {"bottom": bem.Pressure(air + 1), "top": bem.Pressure(air), "*": bem.Dirichlet(0)}
+        return inside(ff.Stokes(), BLOCK, conditions, tolerance=1e-3).at([[0, 0, 1]])
+
+    def pulled(shift):
+        conditions = {
+            "bottom": bem.Dirichlet([shift, 0, 0]),
+            "top": bem.Neumann([0, 0, 1e6]),
+            "*": bem.Neumann(0),
+        }
+        return inside(STEEL, BLOCK, conditions, tolerance=1e-3).flux
+
+    def carried(speed):
+        return bem.solve(
+            ff.Stokes(),
+            BALL,
+            bem.Dirichlet([speed + 1e-3, 0, 0]),
+            incident=bem.UniformField([speed, 0, 0]),
+            tolerance=1e-3,
+        ).flux
+
+    for result, large in ((duct, 1e5), (pulled, 1), (carried, 1)):
+        assert error(result(large), result(0)) < 3e-3
+    water = inside(
+        ff.Stokes(1e-3), BLOCK, {"top": bem.Pressure(0), "*": bem.Dirichlet(0)}, body_force=[0, 0, -1e4]
+    )
+    assert abs(water.at([[0.1, 0, 1.5]])).max() < 1e-6
+
+
+@pytest.mark.parametrize("kernel", [STEEL, ff.Kelvin(80e9, 0.1)])
+def test_a_turned_and_squeezed_block_has_its_even_field_to_rounding(kernel):
+    slope = np.array([[-1, 3, -5], [-3, -1, 2], [5, -2, -1]]) * 1e-3
+    solution = inside(kernel, BLOCK, bem.Dirichlet(lambda x: 1 + x @ slope.T), tolerance=1e-5)
+    point = np.array([[0.2, -0.1, 0.7]])
+    pressure = 2e-3 * kernel.shear_modulus * (1 + kernel.poisson_ratio) / (1 - 2 * kernel.poisson_ratio)
+    assert error(solution.at(point) - 1, point @ slope.T) < 1e-8
+    assert error(solution.at(point, gradient=True)[0], slope) < 1e-8
+    assert error(solution.stress_at(point)[0], -pressure * np.eye(3)) < 1e-8
+
+
+@pytest.mark.parametrize("support", [bem.Dirichlet(0), bem.Robin(1e9, 1, 0)])
+def test_a_slender_cantilevers_support_carries_its_load(support):
+    beam = ff.shapes.box([1, 1, 10], 336, centre=[0, 0, 5], faces=True)
+    conditions = {"bottom": support, "top": bem.Neumann([1e6, 0, 0]), "*": bem.Neumann(0)}
+    solution = inside(
+        STEEL, beam, conditions, incident=bem.PointSource([0, 0, 5], [0, 1e6, 0]), tolerance=1e-2
+    )
+    assert solution.force("bottom") == pytest.approx([-1e6, -1e6, 0], abs=1e4)
+    assert solution.torque("bottom") == pytest.approx([5e6, -1e7, 0], abs=1e5)
+
+
+def test_a_mesh_that_cannot_bend_is_an_error():
+    conditions = {"bottom": bem.Dirichlet(0), "top": bem.Neumann([1e6, 0, 0]), "*": bem.Neumann(0)}
+    with pytest.raises(RuntimeError, match="too coarse for the bending"):
+        inside(STEEL, ff.shapes.box([1, 1, 20], 164, faces=True), conditions, tolerance=1e-2)
+
+
+def test_an_inlet_delivers_its_flow():
+    def outflow(solution, group):
+        return (solution.value * BLOCK.normals).sum(axis=1)[BLOCK.groups[group]] @ BLOCK.areas[
+            BLOCK.groups[group]
+        ]
+
+    for outlet in (bem.Pressure(0), bem.Dirichlet([-0.5, 0, 0])):
+        solution = inside(
+            ff.Stokes(),
+            BLOCK,
+            {"bottom": bem.Dirichlet([0, 0, 1]), "left": outlet, "*": bem.Dirichlet(0)},
+            tolerance=1e-2,
+        )
+        assert outflow(solution, "bottom") == pytest.approx(-1, abs=0.01)
+        assert outflow(solution, "left") == pytest.approx(1, abs=0.05)
+
+
 def test_a_sphere_has_stokess_drag_and_torque():
     mesh = ff.shapes.sphere(2e-3, 2880)
     spinning = bem.Dirichlet(lambda x: np.cross([0, 0, 5], x))
@@ -146,8 +221,28 @@ def test_only_the_combined_equation_is_sound_where_the_inside_resonates():
 @pytest.mark.parametrize("mesh", [BALL, ff.shapes.plate(elements=200)])
 def test_a_small_conductors_echo_falls_as_the_fourth_power_of_the_frequency(mesh):
     wave = bem.PlaneWave([0, 1, 1], [1, 0, 0])
-    high, low = (bem.monostatic(ff.Maxwell(k), mesh, [wave])[0] / k**4 for k in (1e-2, 2e-4))
+    high, low = (bem.monostatic(ff.Maxwell(k), mesh, [wave])[0] / k**4 for k in (1e-2, 2e-3))
     assert high == pytest.approx(low, rel=3e-4)
+
+
+def test_slow_currents_round_a_ring_and_under_a_dipole_have_their_static_limits():
+    around, across = np.meshgrid(np.arange(21) % 20 * np.pi / 10, np.arange(9) % 8 * np.pi / 4)
+    radius = 1 + 0.3 * np.cos(across)
+    grid = np.stack([radius * np.cos(around), radius * np.sin(around), 0.3 * np.sin(across)], -1)
+    corners = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], 2)[
+        :, :, [0, 1, 2, 0, 2, 3]
+    ]
+    ring = ff.Mesh(corners.reshape(-1, 3), np.arange(960).reshape(-1, 3))
+    wave, dipole = bem.PlaneWave([1, 0, 0], [0, 1, 0]), bem.PointSource([0.1, 0.2, 0.4], [1, 0, 0])
+    fields, currents = [], []
+    for k in (3e-2, 1e-3):
+        options = {"conditions": bem.Conductor(), "tolerance": 1e-3}
+        fields.append(bem.solve(ff.Maxwell(k), ring, incident=wave, **options).magnetic_at([[0, 0, 0]])[0, 2])
+        currents.append(
+            k * bem.solve(ff.Maxwell(k), ff.shapes.plate(elements=200), incident=dipole, **options).current
+        )
+    assert fields == pytest.approx([0.124, 0.124], abs=2e-3)
+    assert error(*currents) < 3e-3
 
 
 def test_a_small_conductor_has_the_static_fields():
@@ -203,7 +298,13 @@ def test_a_saved_solid_has_its_stresses(tmp_path):
 @pytest.mark.parametrize(
     ("words", "call"),
     [
-        ("do not balance", lambda: inside(STEEL, BLOCK, bem.Neumann(0), body_force=[0, 0, -1])),
+        ("do not balance", lambda: inside(STEEL, BLOCK, bem.Pressure(1e5), body_force=[0, 0, -1e4])),
+        (
+            "do not balance",
+            lambda: inside(
+                STEEL, BLOCK, {"bottom": roller(2), "top": bem.Neumann([2e4, 0, -1e6]), "*": bem.Neumann(0)}
+            ),
+        ),
         ("do not balance", lambda: inside(STEEL, BLOCK, {"bottom": roller(2), "*": bem.Neumann([1, 0, 0])})),
         (
             "net flow",

@@ -43,6 +43,8 @@ FieldProblem field_problem_in(const Job& job) {
     job.refuse(R"(the kernel "maxwell" has no "gradient"; its points have the magnetic field)");
   read_conditions(job, problem);
   if (job.has("monostatic")) read_monostatic(job, problem);
+  if (problem.steps[0].kernel.name == "maxwell" && problem.monostatic.empty() && problem.incidents.empty())
+    job.refuse(R"(a conductor needs an "incident" field, or "monostatic")");
   problem.reference = job.has("reference") ? job.positive("reference") : threshold_of_hearing;
   return problem;
 }

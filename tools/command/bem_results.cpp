@@ -99,11 +99,15 @@ Row summary_of(const bem::Solution& solution, const FieldTable& surface) {
   return row;
 }
 
-void add_loads(Row& row, const bem::Solution& solution, const std::string& group) {
+void add_loads(Row& row, const bem::Solution& solution, const std::string& group, bool complex) {
   const std::string suffix = group == "*" ? "" : ' ' + group;
   for (const auto& [name, load] :
        {std::pair{"force_", solution.force(group)}, {"torque_", solution.torque(group)}}) {
-    for (int axis = 0; axis < 3; ++axis) row.number(name + ("xyz"[axis] + suffix), load[axis].real());
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::string key = std::string(name) + "xyz"[axis];
+      row.number(key + suffix, load[axis].real());
+      if (complex) row.number(std::string(key).append("_imaginary").append(suffix), load[axis].imag());
+    }
   }
 }
 
@@ -134,10 +138,10 @@ void add_vector_fields(BemResult& result, const BemJob& job, const bem::Solution
     if (name != "stress")
       result.summary.number("highest_" + name, greatest_in(numbers, numbers.size() / solution.mesh().size()));
   }
-  if (solid && !meaning.complex) {
-    add_loads(result.summary, solution, "*");
+  if (solid) {
+    add_loads(result.summary, solution, "*", meaning.complex);
     for (const auto& [group, condition] : std::get<FieldProblem>(job.problem).conditions) {
-      if (group != "*") add_loads(result.summary, solution, group);
+      if (group != "*") add_loads(result.summary, solution, group, meaning.complex);
     }
   }
   if (job.points) {

@@ -7,8 +7,8 @@
 // integrated exactly. A point in a triangle's plane is likewise joined to each side.
 //
 // What remains is an integral over two simplices that are apart. They are halved until Gauss rules will do,
-// which takes care of slivers, sharp wedges and thin gaps. Where one is a triangle that has closed forms,
-// only the other is halved, and only near that triangle's sides.
+// which takes care of slivers, sharp wedges and thin gaps. Between triangles, the larger is taken in closed
+// form, and only the other is halved, and only near that triangle's sides.
 #pragma once
 
 #include "fmm/bem/forms/linear_layers.hpp"
@@ -77,8 +77,11 @@ class ClosePair {
       shared[count++][1] = place % 3;
     }
     // Whatever lies in this much of the elements is within the tolerance, or past all use.
-    smallest_ = size_ * std::max(integrals_.power() == 1 ? 0.3 * std::sqrt(job_.tolerance) : 0, 0x1p-12);
-    if (count == 0) return refine(face(0), face(1));
+    smallest_ =
+        size_ * std::clamp(integrals_.power() == 1 ? 0.3 * std::sqrt(job_.tolerance) : 10 * job_.tolerance,
+                           0x1p-19, 0.01);
+    apart_ = count == 0;
+    if (apart_) return refine(face(0), face(1));
 
     for (int one = 0; one < count; ++one) {
       for (int side = 0; side < 2; ++side)
@@ -127,7 +130,7 @@ class ClosePair {
       means_[1] = means_[1] + shapes_at(1, corner) * (doubled / (2 * panel.area));
     }
     mean_products_[0] = means_[1];
-    radial_.set_for_finite_part(job_, 3 * radians_ * panel.radius);
+    radial_.set_for_finite_part(job_, radians_ * (panel.radius + std::sqrt(triangle.centre().square())));
     for (int corner = 0; corner < 3; ++corner) {
       Simplex side{.measure = areas[corner]};
       for (const int step : {1, 2})
@@ -142,7 +145,11 @@ class ClosePair {
     if (simplex.size == 1) return 1;
     if (radius > 0.9 * distance) return -1;
     const double ratio = radius / distance;
-    const double radians = radians_ * radius;
+    // Along the rays of triangles that touch, a decay adds up to a few more powers of the distance.
+    const double decay = setting_.wave.decay * radius;
+    const double radians = apart_ || integrals_.at_points || decay < 4 * ratio
+                               ? radians_ * radius
+                               : std::fabs(setting_.wave.oscillation) * radius + 4 * ratio;
     const double roughness = shapes_[side] > 1 ? radius / panels_[side]->radius : 0;
     if (simplex.size == 3)
       return bem::first_rule_within({job_.rules, triangle_rules}, {ratio, radians, roughness}, tolerance);
@@ -158,7 +165,7 @@ class ClosePair {
   }
 
   [[nodiscard]] double tolerance_for(double part) const {
-    const double slack = part > 4 && integrals_.at_points ? 4 / part
+    const double slack = part > 1 && integrals_.at_points ? 1 / part
                          : part < 0.1                     ? 1 / std::cbrt(10 * part)
                                                           : 1;
     return std::max(job_.tolerance * slack, 1e-15);
@@ -197,13 +204,14 @@ class ClosePair {
     const double nearness = size_ / std::max({distance[0], distance[1], radius[0], radius[1]});
     const double part =
         std::fabs(first.measure * second.measure) * integer_power(nearness, integrals_.power());
-    const double tolerance = tolerance_for(part);
+    const double gap = apart_ ? std::max(distance[0] - radius[0], distance[1] - radius[1]) : 0;
+    const double tolerance = tolerance_for(part) * integrals_.decay_over(gap);
     int rules[] = {rule_for(0, first, radius[0], distance[0], tolerance),
                    rule_for(1, second, radius[1], distance[1], tolerance)};
     const int larger = first.size == 3 && (second.size < 3 || radius[0] > radius[1]) ? 0 : 1;
     const Simplex& triangle = larger == 0 ? first : second;
     // With waves, closed forms cost as much as a few halvings.
-    if (triangle.size == 3 && LinearLayers::serve(integrals_) &&
+    if (triangle.size == 3 && !integrals_.at_points &&
         (integrals_.has_waves() ? radius[larger] > 1.5 * distance[larger]
                                 : rules[larger] < 0 || first.size + second.size == 5))
       return refine_against(1 - larger, larger == 0 ? second : first, triangle,
@@ -324,6 +332,7 @@ class ClosePair {
   double size_;
   double radians_;  ///< In a unit of length.
   double smallest_ = 0;
+  bool apart_ = false;
   int cells_left_ = 1 << 23;
   PairSetting setting_;
   RadialRule radial_;

@@ -10,7 +10,9 @@ int width_of(const Kernel& kernel, Quantity quantity) {
     refuse("only the kernels Stokes and Kelvin have a stress");
   if (quantity == Quantity::magnetic && !maxwell) refuse("only the kernel Maxwell has a magnetic field");
   if (quantity == Quantity::gradient && maxwell)
-    refuse("boundary elements give no gradient for the kernel Maxwell, only its magnetic field");
+    refuse(
+        "boundary elements give no gradient for the kernel Maxwell; its curl is the double layer, or a "
+        "solution's magnetic field");
   return components_of(kernel) * (quantity == Quantity::gradient || quantity == Quantity::stress ? 3 : 1);
 }
 

@@ -73,14 +73,15 @@ Form Form::at_points(std::span<const Point> its_points, bool along_each_axis) co
 Form Form::at_centroids() const { return with_points(*this, surface->centroid_rows(1, 0)); }
 
 PairJob Form::pair_job(double tolerance, const int* subtracted) const {
-  // Each derivative of the kernel multiplies the terms that a rule gets wrong.
+  // Each derivative of the kernel multiplies the terms that a rule gets wrong. A triangle averages some out.
   return {integrals,
           elements().data(),
           surface->panels.data(),
           magnetic.empty() ? nullptr : magnetic.data(),
           triangle_rules().data(),
           &line_rules(),
-          tolerance / std::pow(3, integrals.power() - 1),
+          (integrals.at_points ? std::min(tolerance, 1e-3) : tolerance) /
+              std::pow(integrals.at_points ? 12 : 3, integrals.power() - 1),
           surface->resolution,
           subtracted};
 }

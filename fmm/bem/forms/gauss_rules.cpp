@@ -19,6 +19,12 @@ double roughness_of(const Form& form) {
   return integrals.family == Family::maxwell && !integrals.magnetic ? std::min(radians * radians, 0.2) : 0.2;
 }
 
+/// Between wider triangles, the kernel decays within so few that exact integrals cost less than more points.
+double widest_followed(const Form& form) {
+  return form.integrals.at_points || form.test.shares.empty() ? HUGE_VAL
+                                                              : 1.5 / std::fabs(form.integrals.wavenumber[1]);
+}
+
 }  // namespace
 
 std::vector<int> rules_for_waves(const Form& form, double tolerance, int plainest) {
@@ -27,8 +33,10 @@ std::vector<int> rules_for_waves(const Form& form, double tolerance, int plaines
   std::vector<int> rules;
   rules.reserve(form.surface->size());
   for (const Panel& panel : form.surface->panels) {
-    const int finer = first_rule_within(std::span(triangle_rules()).subspan(plainest),
-                                        {0, radians * panel.radius, roughness}, tolerance);
+    const int finer = panel.radius > widest_followed(form)
+                          ? 0
+                          : first_rule_within(std::span(triangle_rules()).subspan(plainest),
+                                              {0, radians * panel.radius, roughness}, tolerance);
     if (finer < 0 || radians * panel.radius > 25)
       refuse(
           "triangle {} is too many wavelengths or decay lengths wide: its radius is {:.3g} over k; refine "
@@ -47,6 +55,7 @@ GaussRules::GaussRules(const Form& form, const Demand& demand, int its_plainest)
   for (const Share& share : form.trial.shares) in_trial_[share.element] = true;
   const Integrals& integrals = form.integrals;
   const TriangleRule& rule = triangle_rules()[plainest];
+  decayed_distance_ = std::log(10 / demand.tolerance) / std::fabs(integrals.wavenumber[1]);
   const double widest = form.surface->tree.whole().widest;
   const double roughness = roughness_of(form);
   const double radians = std::hypot(integrals.wavenumber[0], integrals.wavenumber[1]) * widest;
@@ -85,9 +94,11 @@ GaussRules GaussRules::cheapest(const Machine& machine, const Form& form, const 
 }
 
 void GaussRules::near_triangles(const Panel& element, std::vector<int>& near) const {
+  const double followed = widest_followed(*form_);
   const auto is_near = [&](const Point& centre, double extent, double radius) {
     const auto [smaller, larger] = std::minmax(radius, element.radius);
-    const double reach = extent + radii_ * larger + 0.5 * smaller;
+    const double reach = extent + std::max(radii_ * larger + 0.5 * smaller,
+                                           larger > followed ? larger + smaller + decayed_distance_ : 0);
     return dot(centre - element.centroid, centre - element.centroid) < reach * reach;
   };
   near.clear();

@@ -33,6 +33,7 @@ class GaussRules {
   const Form* form_;
   std::vector<bool> in_trial_;
   double radii_ = 0;
+  double decayed_distance_ = 0;
 };
 
 /// For each triangle, the first rule from `plainest` on that follows the wave to this tolerance.

@@ -9,19 +9,13 @@
 //   (g . p) grad G    g single + sum of (normal z (g . m) - m (g . p)) G dl
 #pragma once
 
-#include "fmm/bem/forms/node_sums.hpp"
-#include "fmm/bem/forms/simplex.hpp"
+#include "fmm/bem/forms/elastic_layers.hpp"
 #include "fmm/bem/wave_remainder.hpp"
 
 namespace farfield::FARFIELD_BACKEND {
 
 class LinearLayers {
  public:
-  /// Whether they give all the values of these integrals.
-  static bool serve(const bem::Integrals& integrals) {
-    return integrals.family != bem::Family::elastic && !integrals.at_points;
-  }
-
   LinearLayers(const bem::PairJob& job, const Simplex& triangle, const bem::Vector3& normal, int shapes)
       : job_(job),
         triangle_(triangle),
@@ -39,8 +33,10 @@ class LinearLayers {
   /// The means of what `sum_over_nodes` adds up, for the same `scale`.
   __attribute__((noinline)) void find_means(const WideVector& points, double scale,
                                             const PairSetting& setting, NodeSums& sums) const {
-    const TriangleView view(panel_, outline_, points, {}, Doubles{}, 0, false);
     const bem::Integrals& integrals = job_.integrals;
+    const bool solid = integrals.family == bem::Family::elastic;
+    const TriangleView view(panel_, outline_, points, {}, Doubles{}, 0, solid);
+    if (solid) return combine_for_solid(view, points, scale, setting, sums);
     if (!integrals.has_waves()) return combine(view, points, static_parts(view), scale, setting, sums);
     const std::complex<double> k(integrals.wavenumber[0] * std::fabs(scale),
                                  integrals.wavenumber[1] * std::fabs(scale));
@@ -124,37 +120,68 @@ class LinearLayers {
     return parts;
   }
 
+  [[nodiscard]] FARFIELD_INLINE Doubles at_foot_of(const WideVector& points, int shape) const {
+    Doubles at_foot = broadcast(triangle_.shapes[0][shape]);
+    for (int axis = 0; axis < 3; ++axis)
+      at_foot += (points[axis] - panel_.corners[0][axis]) * slopes_[shape][axis];
+    return at_foot;
+  }
+
+  /// Returns one shape's integral against the kernel, and sets that against its gradient where that is
+  /// needed.
+  template <class Value>
+  FARFIELD_INLINE Value integrate_shape(const TriangleView& view, const Parts<Value>& parts, Doubles at_foot,
+                                        const Triple& g, Value (&gradient)[3]) const {
+    Value value = parts.single * at_foot;
+    for (int edge = 0; edge < 3; ++edge)
+      value = value + parts.of_primitive[edge] * g.dot(triple_of(outline_.outward[edge]));
+    if (job_.integrals.power() == 1) return value;
+    for (int axis = 0; axis < 3; ++axis)
+      gradient[axis] = parts.single * g[axis] - parts.dipole * (at_foot * panel_.normal[axis]);
+    for (int edge = 0; edge < 3; ++edge) {
+      const double outward = g.dot(triple_of(outline_.outward[edge]));
+      const Value upward = parts.of_kernel[edge] * (view.height * outward);
+      const Value along_edge = parts.of_kernel[edge] * (at_foot + view.edges[edge].inside * outward) +
+                               parts.of_way[edge] * g.dot(triple_of(outline_.tangent[edge]));
+      for (int axis = 0; axis < 3; ++axis)
+        gradient[axis] =
+            gradient[axis] + upward * panel_.normal[axis] - along_edge * outline_.outward[edge][axis];
+    }
+    return value;
+  }
+
   template <class Value>
   FARFIELD_INLINE void combine(const TriangleView& view, const WideVector& points, const Parts<Value>& parts,
                                double scale, const PairSetting& setting, NodeSums& sums) const {
     const bem::Integrals& integrals = job_.integrals;
     const double gain = 1 / (panel_.area * std::fabs(scale));
     for (int shape = 0; shape < shapes_; ++shape) {
-      const Triple& g = slopes_[shape];
-      Doubles at_foot = broadcast(triangle_.shapes[0][shape]);
-      for (int axis = 0; axis < 3; ++axis) at_foot += (points[axis] - panel_.corners[0][axis]) * g[axis];
-      Value value = parts.single * at_foot;
-      Value upward = -parts.dipole * at_foot;
-      Value gradient[3] = {parts.single * g.x, parts.single * g.y, parts.single * g.z};
-      for (int edge = 0; edge < 3; ++edge) {
-        const double outward = g.dot(triple_of(outline_.outward[edge]));
-        value = value + parts.of_primitive[edge] * outward;
-        if (integrals.power() == 1) continue;
-        upward = upward + parts.of_kernel[edge] * (view.height * outward);
-        const Value along_edge = parts.of_kernel[edge] * (at_foot + view.edges[edge].inside * outward) +
-                                 parts.of_way[edge] * g.dot(triple_of(outline_.tangent[edge]));
-        for (int axis = 0; axis < 3; ++axis)
-          gradient[axis] = gradient[axis] - along_edge * outline_.outward[edge][axis];
-      }
+      Value gradient[3] = {};
+      const Value value = integrate_shape(view, parts, at_foot_of(points, shape), slopes_[shape], gradient);
       Wide values[8] = {};
       Value slope{};
       for (int axis = 0; axis < 3 && integrals.power() > 1; ++axis) {
-        const Value own = (gradient[axis] + upward * panel_.normal[axis]) * (gain / scale);
+        const Value own = gradient[axis] * (gain / scale);
         put_value(values + 2 + 2 * axis, own);
         slope = slope + own * (integrals.slope ? setting.test_normal[axis] : -setting.trial_normal[axis]);
       }
       put_value(values, integrals.power() > 1 && !integrals.has_gradient() ? slope : value * gain);
       for (int index = 0; index < integrals.values(); ++index) sums[index][shape] = values[index];
+    }
+  }
+
+  /// A static kernel's scale is 1 or -1.
+  void combine_for_solid(const TriangleView& view, const WideVector& points, double scale,
+                         const PairSetting& setting, NodeSums& sums) const {
+    const Parts<Doubles> parts = static_parts(view);
+    const ElasticLayers layers(view, outline_, panel_.normal, parts.of_way, parts.of_primitive);
+    const double gain = (job_.integrals.power() > 1 ? scale : 1) / panel_.area;
+    for (int shape = 0; shape < shapes_; ++shape) {
+      LinearDensity density{at_foot_of(points, shape), slopes_[shape], {}, {}};
+      density.single = integrate_shape(view, parts, density.at_foot, density.slope, density.gradient);
+      Wide values[9];
+      layers.find(job_.integrals, setting, density, values);
+      for (int index = 0; index < 9; ++index) sums[index][shape] = values[index] * gain;
     }
   }
 

@@ -27,7 +27,7 @@ FARFIELD_INLINE Wide quick_inverse_root(Wide square) {
   return Root::refine(square, Root::start(square)) * (1 / Root::excess);
 }
 #endif
-inline constexpr int wide_lanes = sizeof(Wide) / sizeof(double);
+inline constexpr int wide_lanes = sizeof(Wide) / 8;
 
 inline constexpr double least_quick_square = 1e-37;
 

@@ -6,6 +6,8 @@
 // row for each of the test element's and a column for each of the triangle's.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "fmm/bem/rules.hpp"
@@ -66,6 +68,10 @@ struct Integrals {
   /// The real numbers in one value of the kernel.
   [[nodiscard]] constexpr int values() const {
     return family == Family::elastic ? 9 : has_gradient() ? 8 : has_waves() ? 2 : 1;
+  }
+  /// How much less a pair counts for lying this far apart. A point is held to its own field's size.
+  [[nodiscard]] double decay_over(double gap) const {
+    return at_points || wavenumber[1] == 0 ? 1 : std::exp(std::clamp(wavenumber[1] * gap, 0.0, 100.0));
   }
   /// The kernel grows as `1 / r` to this power.
   [[nodiscard]] constexpr int power() const {

@@ -20,11 +20,11 @@ inline RuledPair rules_of(const bem::PairJob& job, const bem::Panel& element, co
                           double radians) {
   const double distance = std::sqrt((triple_of(element.centroid) - triple_of(panel.centroid)).square());
   if (distance < 1.15 * (element.radius + panel.radius)) return {{-1, -1}, 0};
+  const double tolerance = job.tolerance * job.integrals.decay_over(distance - element.radius - panel.radius);
   const auto rule_for = [&](bem::Basis basis, double radius, double other_radius) {
     const double roughness = job.integrals.shapes(basis) > 1 ? 1 : 0;
-    return bem::first_rule_within({job.rules, 9},
-                                  {radius / (distance - 0.6 * other_radius), radians * radius, roughness},
-                                  job.tolerance);
+    return bem::first_rule_within(
+        {job.rules, 9}, {radius / (distance - 0.6 * other_radius), radians * radius, roughness}, tolerance);
   };
   const int test = job.integrals.at_points ? 0 : rule_for(job.integrals.test, element.radius, panel.radius);
   const int trial = rule_for(job.integrals.trial, panel.radius, element.radius);

@@ -17,7 +17,7 @@ struct RadialNode {
 
 /// At first it is that of elements which are apart: `s` is 1.
 struct RadialRule {
-  RadialNode nodes[bem::LineRules::most_points];
+  RadialNode nodes[8 * bem::LineRules::most_points];
   int count = 1;
   bool finite_part = false;
 
@@ -27,7 +27,8 @@ struct RadialRule {
   void set_for_touching(const bem::PairJob& job, int shared, double radians) {
     const bem::Integrals& integrals = job.integrals;
     const int degree = 1 + integrals.shapes(integrals.test) / 2 + integrals.shapes(integrals.trial) / 2 + 1;
-    place(job, (degree + terms_for(radians, job.tolerance) + 1) / 2);
+    count = 0;
+    append(job, (degree + terms_for(radians, job.tolerance) + 1) / 2, 0, 1);
     RadialNode merged{1, {}, 1, 0};
     for (RadialNode& node : std::span(nodes, count)) {
       node.weight *= (shared == 3 ? 2 : 4) * integer_power(node.scale, 4 - shared) *
@@ -45,7 +46,11 @@ struct RadialRule {
   /// exact where `s^3` times the integrand is a polynomial of lower degree than the rule has nodes.
   void set_for_finite_part(const bem::PairJob& job, double radians) {
     finite_part = true;
-    place(job, 3 + terms_for(radians, 1e-2 * job.tolerance));
+    // A polynomial follows a wave only so far. Gauss rules take the rest, in stretches that double.
+    double reach = 1;
+    while (radians * reach > 4 && reach > 0x1p-7) reach /= 2;
+    count = 0;
+    append(job, 3 + terms_for(radians * reach, 1e-2 * job.tolerance), 0, 1);
     // For each shifted Legendre polynomial: the finite part of it over `s^2`, and its slope at 0.
     double integrals[bem::LineRules::most_points] = {};
     double slopes[bem::LineRules::most_points];
@@ -58,28 +63,40 @@ struct RadialRule {
       });
     }
     for (RadialNode& node : std::span(nodes, count)) {
-      const double gain = std::exchange(node.weight, 0) * integer_power(node.scale, 3);
-      for_legendre(node.scale, [&](int n, double value) {
-        node.weight += gain * (2 * n + 1) * value * integrals[n];
+      const double place = node.scale;
+      const double gain = node.weight * integer_power(place * reach, 3) / reach;
+      node = node_at(place * reach, 0);
+      for_legendre(place, [&](int n, double value) {
+        node.weight += gain * (2 * n + 1) * value * (integrals[n] + slopes[n] * std::log(reach));
         node.log_weight += gain * (2 * n + 1) * value * slopes[n];
       });
     }
+    const int first = count;
+    while (reach < 1) {
+      append(job, 7 + terms_for(radians * reach, 1e-2 * job.tolerance) / 2, reach, reach);
+      reach *= 2;
+    }
+    for (RadialNode& node : std::span(nodes, count).subspan(first)) node.weight *= node.scale;
   }
 
  private:
   /// In a polynomial that follows the wave. At least 1.
   static int terms_for(double radians, double tolerance) {
     int terms = 0;
-    for (double error = 1; error > tolerance && terms < 64; error *= radians / (4 * terms)) ++terms;
+    double error = 1;
+    while (error > tolerance && terms < 64) error *= radians / (4 * ++terms);
     return terms;
   }
 
-  void place(const bem::PairJob& job, int points) {
-    count = std::min(points, +bem::LineRules::most_points);
-    for (int index = 0, first = count * (count - 1) / 2; index < count; ++index) {
-      const double s = job.line_rules->nodes[first + index];
-      nodes[index] = {s, {(1 - s) * (1 - s), s * (1 - s), s * s}, job.line_rules->weights[first + index], 0};
-    }
+  static RadialNode node_at(double s, double weight) {
+    return {s, {(1 - s) * (1 - s), s * (1 - s), s * s}, weight, 0};
+  }
+
+  void append(const bem::PairJob& job, int points, double start, double length) {
+    points = std::min(points, +bem::LineRules::most_points);
+    for (int place = points * (points - 1) / 2; place < points * (points + 1) / 2; ++place)
+      nodes[count++] =
+          node_at(start + length * job.line_rules->nodes[place], length * job.line_rules->weights[place]);
   }
 
   template <class Visit>

@@ -29,7 +29,7 @@ Span span_of(const Machine& machine, const WeakSystem& system) {
   std::vector<Array<double>> held;
   std::vector<const double*> basis;
   for (const int side : order) {
-    const std::vector<Complex> given = system.incident(side);
+    const std::vector<Complex> given = system.incident(side, machine.options.tolerance / system.gain);
     double largest = std::numeric_limits<double>::min();
     for (const Complex value : given) largest = std::max(largest, std::abs(value));
     if (!std::isfinite(largest)) throw std::range_error("the incident field overflows on the surface");
@@ -38,7 +38,8 @@ Span span_of(const Machine& machine, const WeakSystem& system) {
     const double size = machine.algebra->orthogonalise(rest.data(), {}, system.size, 2)[0].real();
     std::vector<Complex>& weights = span.weights[side] =
         machine.algebra->orthogonalise(rest.data(), basis, system.size, 2);
-    if (weights.back().real() > 0.1 * machine.options.tolerance * size) {
+    if (weights.back().real() >
+        std::max(0.1 * machine.options.tolerance / (system.gain * system.weakness), 1e-12) * size) {
       machine.algebra->combine(rest.data(), 0, 1.0 / weights.back(), rest.data(), system.size, 2);
       basis.push_back(held.emplace_back(rest).data());
       span.basis.push_back(machine.download(rest.data(), system.size, 2));
@@ -54,7 +55,7 @@ Solved solve_through_span(const Machine& machine, WeakSystem& system) {
   const Span span = span_of(machine, system);
   if (span.basis.empty()) return solve_weak_system(machine, system);
   system.sides = static_cast<int>(span.basis.size());
-  system.incident = [&](int side) { return span.basis[side]; };
+  system.incident = [&](int side, double /*tolerance*/) { return span.basis[side]; };
   const Solved few = solve_weak_system(machine, system);
   const Convergence worst{std::ranges::max(few.progress, {}, &Convergence::iterations).iterations,
                           std::ranges::max(few.progress, {}, &Convergence::residual).residual};
@@ -79,7 +80,7 @@ Solved solve_for_currents(const Machine& machine, const Problem& problem,
   form.integrals.electric[1] = -surface->wavenumber.real();
   form.integrals.rotated = true;
   for (int triangle = 0; triangle < surface->size(); ++triangle) {
-    const bool combined = machine.options.burton_miller && problem.is_closed_at(triangle);
+    const bool combined = problem.combined[problem.mesh.piece_of()[triangle]];
     form.magnetic.push_back(combined ? problem.sign * magnetic_weight : 0);
     form.integrals.magnetic = form.integrals.magnetic || combined;
   }
@@ -97,8 +98,12 @@ Solved solve_for_currents(const Machine& machine, const Problem& problem,
   system.complex = true;
   // The part of the current that carries charge falls with the frequency, and its field does not.
   system.gain = std::max(1.0, 0.1 / (std::abs(problem.wavenumber) * single_layer_norm(problem.mesh, 0)));
-  system.first_kind = !form.integrals.magnetic;
-  system.incident = [&](int side) {
+  system.first_kind = std::ranges::count(problem.combined, false) > 0;
+  // The electric equation feels a loop of current this much less than a charge, and the magnetic one makes up
+  // a part.
+  const double loops = std::min(std::norm(problem.wavenumber * problem.mesh.report().median_edge), 1.0);
+  if (system.first_kind) system.weakness = std::max(1.0, 0.05 / loops / system.gain);
+  system.incident = [&](int side, double tolerance) {
     const auto field = [&](int triangle, const Point& point) {
       const Sample electric =
           incident_at(problem, incidents[side], surface->global(point), Quantity::potential);
@@ -110,7 +115,8 @@ Solved solve_for_currents(const Machine& machine, const Problem& problem,
     };
     std::vector<Complex> residuals(currents.size);
     if (const std::optional<Incident>& incident = incidents[side])
-      add_tested(machine, *surface, currents, singularity_of(*incident, *surface), field, residuals);
+      add_tested(machine, *surface, currents, singularity_of(*incident, *surface), tolerance * loops, field,
+                 residuals);
     return residuals;
   };
   return system.sides > 8 ? solve_through_span(machine, system) : solve_weak_system(machine, system);

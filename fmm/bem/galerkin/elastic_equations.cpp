@@ -44,15 +44,15 @@ void add_elastic_equations(const Machine& machine, const Traces& traces, const s
 }
 
 void add_elastic_incident(const Machine& machine, const Traces& traces, const Incident& incident,
-                          std::vector<Complex>& residuals) {
+                          double tolerance, std::vector<Complex>& residuals) {
   const std::optional<Incident> given = incident;
   const auto value = [&](int /*triangle*/, const Point& point) {
     const Sample field =
         incident_at(traces.problem, given, traces.surface.global(point), Quantity::potential);
     return std::array{field[0], field[1], field[2]};
   };
-  add_tested(machine, traces.surface, both_spaces(traces), singularity_of(incident, traces.surface), value,
-             residuals);
+  add_tested(machine, traces.surface, both_spaces(traces), singularity_of(incident, traces.surface),
+             tolerance, value, residuals);
 }
 
 }  // namespace farfield::bem

@@ -22,7 +22,7 @@ void FreeModes::for_corners(const Part& part, const Motion& motion, const Visit&
   }
 }
 
-FreeModes::FreeModes(const Traces& traces) : traces_(&traces) {
+FreeModes::FreeModes(const Machine& machine, const Traces& traces) : machine_(&machine), traces_(&traces) {
   const Problem& problem = traces.problem;
   if (problem.wavenumber != 0.0) return;
   std::map<int, Part> regions;
@@ -38,7 +38,7 @@ FreeModes::FreeModes(const Traces& traces) : traces_(&traces) {
   }
   for (auto& [region, part] : regions) {
     find_modes(part);
-    if (!part.modes.empty()) parts_.push_back(std::move(part));
+    parts_.push_back(std::move(part));
   }
 }
 
@@ -47,11 +47,8 @@ void FreeModes::find_modes(Part& part) const {
   const auto product = [&](const Motion& first, const Motion& second, bool where_held) {
     double sum = 0;
     for_corners(part, first, [&](int triangle, int corner, int component, double weight, double value) {
-      if (where_held &&
-          traces_->problem.boundary.triangles[traces_->flux_at(triangle, component)].fixes_flux())
-        return;
-      sum += (where_held ? 1 : weight) * value *
-             part.at(second, traces_->surface.panels[triangle].corners[corner])[component];
+      if (where_held && !is_held(triangle, component)) return;
+      sum += weight * value * part.at(second, traces_->surface.panels[triangle].corners[corner])[component];
     });
     return sum;
   };
@@ -61,47 +58,101 @@ void FreeModes::find_modes(Part& part) const {
       for (int place = 0; place < 6; ++place) motion[place] -= share * other[place];
     }
     const double size = std::sqrt(product(motion, motion, where_held));
-    if (size < 1e-9) return false;
+    if (size < 1e-10) return false;
     for (double& number : basis.emplace_back(motion)) number /= size;
     return true;
   };
-  std::vector<Motion> held;
   for (int place = 0; place < (traces_->components == 3 ? 6 : 1); ++place) {
     Motion motion{};
     motion[place] = 1;
-    if (!orthonormalise(motion, held, true)) orthonormalise(motion, part.modes, false);
+    if (!orthonormalise(motion, part.held, true)) orthonormalise(motion, part.modes, false);
   }
 }
 
-void FreeModes::check_balance(const Machine& machine, const std::vector<Complex>& known,
-                              const std::optional<Incident>& incident) const {
-  if (traces_->components == 1 || parts_.empty()) return;
-  const Surface& surface = traces_->surface;
+bool FreeModes::is_held(int triangle, int component) const {
+  return !traces_->problem.boundary.triangles[traces_->flux_at(triangle, component)].fixes_flux();
+}
+
+FreeModes::Load FreeModes::load_of(const std::optional<Incident>& incident) const {
   const auto* source = incident ? std::get_if<PointSource>(&*incident) : nullptr;
-  const int loaded =
-      source != nullptr ? locate(machine, traces_->problem, surface, {&source->position, 1})[0].region : -1;
+  if (source == nullptr || traces_->components == 1 || parts_.empty()) return {};
+  const Surface& surface = traces_->surface;
+  const auto part = std::ranges::find(
+      parts_, locate(*machine_, traces_->problem, surface, {&source->position, 1})[0].region, &Part::region);
+  if (part == parts_.end()) return {};
+  Load load{&*part, surface.local(source->position), source->strength};
+  for (Complex& number : load.force) number /= traces_->flux_unit * part->area * surface.unit * surface.unit;
+  return load;
+}
+
+std::pair<Complex, double> FreeModes::work_along(const Part& part, const Motion& motion,
+                                                 const std::vector<Complex>& coefficients,
+                                                 const Load& load) const {
+  Complex work = 0;
+  double along = 0;
+  double all = 0;
+  double square = 0;
+  const auto add = [&](Complex force, double moved) {
+    work += force * moved;
+    along += std::abs(force * moved);
+    all += std::abs(force);
+  };
+  for_corners(part, motion, [&](int triangle, int /*corner*/, int component, double weight, double value) {
+    add(-traces_->problem.sign * weight * coefficients[traces_->flux_at(triangle, component)], value);
+    square += weight * value * value;
+  });
+  for (int axis = 0; axis < 3 && load.part == &part; ++axis)
+    add(load.force[axis], part.at(motion, load.position)[axis]);
+  return {work, along + 0.03 * all * std::sqrt(square)};
+}
+
+void FreeModes::check_balance(const std::vector<Complex>& known,
+                              const std::optional<Incident>& incident) const {
+  if (traces_->components == 1) return;
+  const Load load = load_of(incident);
   for (const Part& part : parts_) {
     for (const Motion& mode : part.modes) {
-      Complex work = 0;
-      double gross = 0;
-      const auto add = [&](Complex force, double moved) {
-        work += force * moved;
-        gross += std::abs(force);
-      };
-      for_corners(part, mode, [&](int triangle, int /*corner*/, int component, double weight, double value) {
-        add(-traces_->problem.sign * weight * known[traces_->flux_at(triangle, component)], value);
-      });
-      for (int axis = 0; axis < 3 && source != nullptr && part.region == loaded; ++axis)
-        add(source->strength[axis] / (traces_->flux_unit * part.area * surface.unit * surface.unit),
-            part.at(mode, surface.local(source->position))[axis]);
+      const auto [work, gross] = work_along(part, mode, known, load);
       // Smooth loads that balance, taken at the centroids, miss by about the square of the mesh's fineness.
       if (std::abs(work) <= std::clamp(6.0 / static_cast<double>(part.triangles.size()), 0.002, 0.03) * gross)
         continue;
       refuse(
-          "the conditions leave the body at triangle {} free to move, and its loads do not balance: {:.2g}% "
+          "the conditions leave the body at triangle {} free to move, and its loads do not balance: {:.3g}% "
           "of them is left over; "
           "hold some of its surface with a Dirichlet or Robin condition",
           part.triangles[0], 100 * std::abs(work) / gross);
+    }
+  }
+}
+
+void FreeModes::balance(std::vector<Complex>& coefficients, const std::optional<Incident>& incident) const {
+  if (traces_->components == 1) return;
+  const Load load = load_of(incident);
+  for (const Part& part : parts_) {
+    // Without loads, the reactions may be nothing but errors.
+    const bool is_loaded =
+        load.part == &part || traces_->problem.body_force != Point{} ||
+        std::ranges::any_of(part.triangles, [&](int triangle) {
+          const Freedom* own = &traces_->problem.boundary.triangles[traces_->flux_at(triangle)];
+          return std::any_of(own, own + 3, [](const Freedom& freedom) { return freedom.known_flux != 0.0; });
+        });
+    // A traction is constant on its triangle, and so follows a motion only roughly. Each round leaves less.
+    for (std::size_t step = 0; step < 8 * part.held.size(); ++step) {
+      const Motion& motion = part.held[step % part.held.size()];
+      const std::pair<Complex, double> left = work_along(part, motion, coefficients, load);
+      if (step < part.held.size() && std::abs(left.first) > left.second / 3 && is_loaded) {
+        throw std::runtime_error(
+            fmt::format("the mesh is too coarse for the bending of the body at triangle {}: its reactions "
+                        "miss its loads by {:.0f}% of both; "
+                        "make its triangles narrower than it is thick",
+                        part.triangles[0], 100 * std::abs(left.first) / left.second));
+      }
+      for_corners(part, motion,
+                  [&](int triangle, int /*corner*/, int component, double /*weight*/, double value) {
+                    if (is_held(triangle, component))
+                      coefficients[traces_->flux_at(triangle, component)] +=
+                          traces_->problem.sign * value / 3 * left.first;
+                  });
     }
   }
 }

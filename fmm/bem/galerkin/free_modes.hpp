@@ -1,4 +1,8 @@
-// The constants, or the rigid motions, that the conditions around a bounded region leave free.
+// The constants, or the rigid motions, of each bounded region.
+//
+// One that the conditions leave free gets an equation that anchors it. Along one that they hold, a solid's
+// loads and reactions balance. A slender body's mesh shows that poorly, so what is left over is put on the
+// supports.
 #pragma once
 
 #include "fmm/bem/galerkin/traces.hpp"
@@ -7,15 +11,16 @@ namespace farfield::bem {
 
 class FreeModes {
  public:
-  /// It keeps a reference.
-  explicit FreeModes(const Traces& traces);
+  /// It keeps references to both.
+  FreeModes(const Machine& machine, const Traces& traces);
 
-  /// Refuses loads that would move a solid along one of them.
-  void check_balance(const Machine& machine, const std::vector<Complex>& known,
-                     const std::optional<Incident>& incident) const;
-  /// Adds a residual for each, which makes the equations regular.
   void anchor(WeakSystem& system) const;
-  /// Leaves a solution that has none of any, by area.
+  /// Refuses loads that would move a solid along a free one.
+  void check_balance(const std::vector<Complex>& known, const std::optional<Incident>& incident) const;
+  /// Changes a solution's reactions as little as will balance it. Throws where the mesh is too coarse for
+  /// that.
+  void balance(std::vector<Complex>& coefficients, const std::optional<Incident>& incident) const;
+  /// Leaves a solution that has none of any free one, by area.
   void take_out(std::vector<Complex>& coefficients) const;
 
  private:
@@ -28,16 +33,30 @@ class FreeModes {
     std::vector<int> triangles;
     Point centre;
     double area;
-    std::vector<Motion> modes;
+    std::vector<Motion> modes;  ///< The free ones.
+    std::vector<Motion> held;   ///< These are orthonormal over the corners that a condition holds.
 
     [[nodiscard]] Point at(const Motion& motion, const Point& point) const;
   };
 
   void find_modes(Part& part) const;
+  /// A point force, as a flux's coefficient over the whole of the part in which it lies.
+  struct Load {
+    const Part* part = nullptr;
+    Point position = {};
+    std::array<Complex, 3> force = {};
+  };
+  [[nodiscard]] Load load_of(const std::optional<Incident>& incident) const;
+  /// The work of the tractions and the load along a motion, and a bound on its terms' sizes.
+  [[nodiscard]] std::pair<Complex, double> work_along(const Part& part, const Motion& motion,
+                                                      const std::vector<Complex>& coefficients,
+                                                      const Load& load) const;
+  [[nodiscard]] bool is_held(int triangle, int component) const;
   /// Calls `visit(triangle, corner, component, weight, mode's value)`.
   template <class Visit>
   void for_corners(const Part& part, const Motion& motion, const Visit& visit) const;
 
+  const Machine* machine_;
   const Traces* traces_;
   std::vector<Part> parts_;
 };

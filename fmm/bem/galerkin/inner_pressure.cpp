@@ -109,11 +109,13 @@ void InnerPressure::level_pressures(const std::vector<std::vector<int>>& pieces,
     Flow& flow = flows[problem.region_of(flux / 3)];
     flow.fixed = flow.fixed &&
                  (problem.boundary.triangles[flux].fixes_value() || std::fabs(panel.normal[flux % 3]) < 1e-9);
-    for (int corner = 0; corner < 3 && problem.is_closed_at(flux / 3); ++corner) {
-      const Complex speed = system.known[traces_->value_at(flux / 3, corner, flux % 3)] * (panel.area / 3);
-      flow.net += speed * panel.normal[flux % 3];
-      flow.gross += std::abs(speed);
-    }
+    // This mean is exact for a parabola.
+    const Complex* rises = &problem.boundary.corner_rises[std::size_t{3} * flux];
+    const Complex speed =
+        problem.boundary.triangles[flux].known_value + (rises[0] + rises[1] + rises[2]) / 12.0;
+    if (!problem.is_closed_at(flux / 3)) continue;
+    flow.net += speed * panel.area * panel.normal[flux % 3];
+    flow.gross += std::abs(speed) * panel.area;
   }
   for (int wall = 0; wall < std::ssize(pieces); ++wall) {
     const Flow& flow = flows[wall];

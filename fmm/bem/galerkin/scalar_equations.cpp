@@ -111,7 +111,7 @@ void add_scalar_equations(const Machine& machine, const Traces& traces, const st
 }
 
 void add_scalar_incident(const Machine& machine, const Traces& traces, const Incident& incident,
-                         std::vector<Complex>& residuals) {
+                         double tolerance, std::vector<Complex>& residuals) {
   const Surface& surface = traces.surface;
   const std::optional<Incident> given = incident;
   const auto value = [&](int /*triangle*/, const Point& point) {
@@ -122,9 +122,9 @@ void add_scalar_incident(const Machine& machine, const Traces& traces, const Inc
     const Sample gradient = incident_at(traces.problem, given, surface.global(point), Quantity::gradient);
     return std::array<Complex, 3>{times_normal(gradient, surface.panels[triangle].normal)[0] * surface.unit};
   };
-  add_tested(machine, surface, traces.fluxes, singularity_of(incident, surface), value, residuals);
+  add_tested(machine, surface, traces.fluxes, singularity_of(incident, surface), tolerance, value, residuals);
   add_tested(machine, surface, traces.closed(traces.values, traces.problem.sign),
-             singularity_of(incident, surface), slope, residuals);
+             singularity_of(incident, surface), tolerance, slope, residuals);
 }
 
 }  // namespace farfield::bem

@@ -3,9 +3,56 @@
 #include "fmm/bem/background.hpp"
 #include "fmm/bem/galerkin/free_modes.hpp"
 #include "fmm/bem/galerkin/inner_pressure.hpp"
+#include "fmm/bem/galerkin/levels.hpp"
 #include "fmm/bem/schemes.hpp"
 
 namespace farfield::bem {
+
+namespace {
+
+/// Where conditions disagree at a vertex, as at the rim of an inlet, each triangle has its way along its own
+/// normal. That keeps the flow through each.
+void keep_flows(const Traces& traces, std::vector<Complex>& known) {
+  struct Rim {
+    std::array<Point, 3> matrix = {};
+    std::array<Complex, 3> pull = {};
+    bool held = true;
+  };
+  std::vector<Rim> rims(traces.problem.mesh.vertices().size());
+  const Boundary& boundary = traces.problem.boundary;
+  for (int place = 0; place < 3 * traces.surface.size(); ++place) {
+    const int triangle = place / 3;
+    const Panel& panel = traces.surface.panels[triangle];
+    Rim& rim = rims[traces.problem.mesh.triangles()[triangle][place % 3]];
+    int held = 0;
+    int free = 0;
+    Complex outward = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int flux = traces.flux_at(triangle, axis);
+      held += boundary.triangles[flux].fixes_value() ? 1 : 0;
+      free += traces.holds_value(triangle, axis) ? 0 : 1;
+      outward += panel.normal[axis] *
+                 (boundary.triangles[flux].known_value + boundary.corner_rises[3 * flux + place % 3] -
+                  known[traces.value_at(triangle, place % 3, axis)]);
+    }
+    rim.held = rim.held && (held == 3 || free == 3);
+    for (int axis = 0; axis < 3 && held == 3; ++axis) {
+      rim.matrix[axis] = rim.matrix[axis] + panel.area * panel.normal[axis] * panel.normal;
+      rim.matrix[axis][axis] += 0.003 * panel.area;
+      rim.pull[axis] += panel.area * panel.normal[axis] * outward;
+    }
+  }
+  for (std::size_t vertex = 0; vertex < rims.size(); ++vertex) {
+    const auto& [matrix, pull, held] = rims[vertex];
+    for (int axis = 0; axis < 3 && held && matrix[0][0] > 0; ++axis) {
+      const Point row = cross(matrix[(axis + 1) % 3], matrix[(axis + 2) % 3]);
+      known[3 * (traces.surface.size() + vertex) + axis] +=
+          (pull[0] * row[0] + pull[1] * row[1] + pull[2] * row[2]) / dot(row, matrix[axis]);
+    }
+  }
+}
+
+}  // namespace
 
 Traces::Traces(const Problem& its_problem, const std::shared_ptr<const Surface>& its_surface)
     : problem(its_problem),
@@ -59,6 +106,7 @@ std::pair<WeakSystem, std::vector<int>> Traces::constrained() const {
       if (give != 0.0) terms[value].emplace_back(flux, area * give * flux_unit);
     }
   }
+  if (components == 3 && softness_of(problem.kernel) <= 0.1) keep_flows(*this, system.known);
   for (int value = flux_count; value < size(); ++value) {
     for (auto& term : terms[value]) term.second /= held_area[value];
     if (held_area[value] > 0) continue;
@@ -92,22 +140,29 @@ Solved solve_for_traces(const Machine& machine, const Problem& problem,
   WeakSystem& system = made.first;
   const bool solid = problem.components == 3;
   (solid ? add_elastic_equations : add_scalar_equations)(machine, traces, made.second, system);
-  const FreeModes modes(traces);
-  for (const auto& incident : incidents) modes.check_balance(machine, system.known, incident);
-  modes.anchor(system);
   const InnerPressure pressures(traces, made.second, system);
+  const Levels levels(traces, system);
+  const FreeModes modes(machine, traces);
+  modes.anchor(system);
+  for (const auto& incident : incidents) modes.check_balance(system.known, incident);
+  system.gain_for = [&](const std::vector<Complex>& coefficients) { return levels.over_rest(coefficients); };
   system.sides = static_cast<int>(incidents.size());
   for (const auto& incident : incidents) system.complex = system.complex || has_complex_strength(incident);
-  system.incident = [&](int side) {
+  system.incident = [&](int side, double tolerance) {
     std::vector<Complex> residuals(system.residuals);
     if (const std::optional<Incident>& incident = incidents[side]) {
-      (solid ? add_elastic_incident : add_scalar_incident)(machine, traces, *incident, residuals);
+      (solid ? add_elastic_incident : add_scalar_incident)(machine, traces, *incident, tolerance, residuals);
       pressures.add_incident(*incident, residuals);
     }
     return residuals;
   };
   Solved solved = solve_weak_system(machine, system);
-  for (std::vector<Complex>& coefficients : solved.unknowns) modes.take_out(coefficients);
+  for (std::size_t side = 0; side < incidents.size(); ++side) {
+    std::vector<Complex>& coefficients = solved.unknowns[side];
+    levels.put_back(coefficients);
+    modes.balance(coefficients, incidents[side]);
+    modes.take_out(coefficients);
+  }
   return solved;
 }
 
@@ -139,7 +194,10 @@ void set_traces(Solution::State& state, std::vector<Complex> coefficients) {
                                    traction[component]));
     }
   }
-  state.coefficients = std::move(coefficients);
+  WeakSystem rest(traces.size());
+  rest.known = std::move(coefficients);
+  if (components == 3) state.even_fields = Levels(traces, rest).fields;
+  state.coefficients = std::move(rest.known);
 }
 
 }  // namespace farfield::bem

@@ -49,8 +49,8 @@ void add_elastic_equations(const Machine& machine, const Traces& traces, const s
 
 /// What an incident field adds to each of their residuals.
 void add_scalar_incident(const Machine& machine, const Traces& traces, const Incident& incident,
-                         std::vector<Complex>& residuals);
+                         double tolerance, std::vector<Complex>& residuals);
 void add_elastic_incident(const Machine& machine, const Traces& traces, const Incident& incident,
-                          std::vector<Complex>& residuals);
+                          double tolerance, std::vector<Complex>& residuals);
 
 }  // namespace farfield::bem

@@ -9,6 +9,14 @@ std::vector<Complex> product_of(const SparseEntries& matrix, int rows, const std
   return y;
 }
 
+std::vector<Complex> coefficients_of(const WeakSystem& system, std::span<const Complex> unknowns,
+                                     double unit = 1) {
+  std::vector<Complex> coefficients = system.known;
+  for (const auto& [row, column, value] : system.expand.entries)
+    coefficients[row] += value * unknowns[column] * unit;
+  return coefficients;
+}
+
 class WeakEquations final : public Equations {
  public:
   WeakEquations(const Machine& machine, const WeakSystem& system)
@@ -23,6 +31,7 @@ class WeakEquations final : public Equations {
     sides = system.sides;
     complex = system.complex;
     gain = system.gain;
+    weakness = system.weakness;
     for (const SparseEntries::Entry& entry : system.combine.entries) needed_[entry.column] = true;
     for (const SparseEntries::Entry& entry : system.expand.entries) varies_[entry.row] = true;
     Stopwatch watch;
@@ -70,7 +79,7 @@ class WeakEquations final : public Equations {
 
   std::vector<Complex> right_side(int index) override {
     if (index == 0) find_known_residuals();
-    std::vector<Complex> residuals = system_.incident(index);
+    std::vector<Complex> residuals = system_.incident(index, tolerance_);
     for (int row = 0; row < system_.residuals; ++row) {
       residuals[row] -= of_known_[row];
       if (!std::isfinite(std::fabs(residuals[row].real()) + std::fabs(residuals[row].imag())))
@@ -79,10 +88,11 @@ class WeakEquations final : public Equations {
     return product_of(system_.combine, size, residuals);
   }
 
-  /// The iteration's least singular value says it all.
-  [[nodiscard]] double gain_of(std::span<const Complex> /*side*/, std::span<const Complex> /*unknowns*/,
-                               double /*unit*/) const override {
-    return 0;
+  [[nodiscard]] double gain_of(std::span<const Complex> /*side*/, std::span<const Complex> unknowns,
+                               double unit) const override {
+    if (!system_.gain_for) return 0;
+    return std::min(system_.gain_for(coefficients_of(system_, unknowns, unit)),
+                    1e10 * machine_.options.tolerance);
   }
 
   [[nodiscard]] Stats stats() const override {
@@ -153,15 +163,12 @@ class WeakEquations final : public Equations {
 Solved solve_weak_system(const Machine& machine, const WeakSystem& system) {
   WeakEquations equations(machine, system);
   Solved solved = solve_equations(machine, equations);
-  for (std::vector<Complex>& unknowns : solved.unknowns) {
-    unknowns = product_of(system.expand, system.size, unknowns);
-    for (int place = 0; place < system.size; ++place) unknowns[place] += system.known[place];
-  }
+  for (std::vector<Complex>& unknowns : solved.unknowns) unknowns = coefficients_of(system, unknowns);
   return solved;
 }
 
 void add_tested(const Machine& machine, const Surface& surface, const Space& space,
-                const std::optional<Point>& source,
+                const std::optional<Point>& source, double tolerance,
                 const std::function<std::array<Complex, 3>(int, const Point&)>& field,
                 std::vector<Complex>& sums) {
   const ShareRuns test = space.by_element();
@@ -180,7 +187,7 @@ void add_tested(const Machine& machine, const Surface& surface, const Space& spa
       const double ratio = source ? radius / length(TriangleRule::point(whole, middle) - *source) : 0;
       const int rule =
           first_rule_within(std::span(rules).first(9), {ratio, std::abs(surface.wavenumber) * radius, 1},
-                            0.02 * machine.options.tolerance);
+                            std::max(0.02 * tolerance, 1e-15));
       if (rule < 0 && std::fabs(scale) > 1e-12) {
         for (const auto& [first, second, half] :
              {std::array{0.0, 0.0, -0.5}, {-1.0, -1.0, 0.5}, {2.0, -1.0, 0.5}, {-1.0, 2.0, 0.5}})

@@ -33,12 +33,16 @@ struct WeakSystem {
 
   int sides = 1;
   bool complex = false;
+  // These two are as in `Equations`.
   double gain = 1;
+  double weakness = 1;
+  /// If given, how much a solution shows errors to be magnified.
+  std::function<double(const std::vector<Complex>& coefficients)> gain_for;
   /// Some unknowns are fluxes, which only the single layer decides. Its errors then grow as the triangles
   /// shrink.
   bool first_kind = false;
   /// What one incident field takes from the residuals.
-  std::function<std::vector<Complex>(int side)> incident;
+  std::function<std::vector<Complex>(int side, double tolerance)> incident;
 };
 
 /// Its unknowns are the whole of the coefficients.
@@ -47,7 +51,7 @@ Solved solve_weak_system(const Machine& machine, const WeakSystem& system);
 /// Adds the integrals of a field against a space's functions. `field(triangle, point)` is in the surface's
 /// units, and may have a singularity at `source`.
 void add_tested(const Machine& machine, const Surface& surface, const Space& space,
-                const std::optional<Point>& source,
+                const std::optional<Point>& source, double tolerance,
                 const std::function<std::array<Complex, 3>(int, const Point&)>& field,
                 std::vector<Complex>& sums);
 

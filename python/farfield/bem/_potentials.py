@@ -103,7 +103,9 @@ def _function_shape(kernel: Kernel, mesh: Mesh, trial: str) -> tuple[tuple[int, 
     triangles = core_of("mesh", mesh).size()
     if isinstance(kernel, Maxwell):
         return (len(current_edges(mesh)),), "currents across edges"
-    if _arguments.text("trial", trial) == "p1":
+    if _arguments.text("trial", trial) not in ("auto", "p0", "p1"):
+        raise ValueError(f'trial is "{trial}", but this kernel takes "p0" or "p1"')
+    if trial == "p1":
         return (len(mesh.vertices), *component_shape(kernel)), "vertices"
     return (triangles, *component_shape(kernel)), "triangles"
 
