@@ -159,6 +159,13 @@ double Problem::thinness() const {
   return std::min(worst / 2, 1e7);
 }
 
+std::vector<std::vector<int>> Problem::triangles_by_piece() const {
+  std::vector<std::vector<int>> pieces(mesh.pieces().size());
+  for (int triangle = 0; triangle < std::ssize(mesh.triangles()); ++triangle)
+    pieces[mesh.piece_of()[triangle]].push_back(triangle);
+  return pieces;
+}
+
 void Problem::take_out_levels() {
   // Each condition draws the field to its `g / a`, as firmly as it fixes the value.
   const double length = single_layer_norm(mesh, wavenumber);

@@ -28,6 +28,7 @@ struct Problem {
   /// The region that a triangle borders: the index of the piece around it, or `unbounded()`.
   [[nodiscard]] int region_of(int triangle) const;
   [[nodiscard]] int unbounded() const { return static_cast<int>(mesh.pieces().size()); }
+  [[nodiscard]] std::vector<std::vector<int>> triangles_by_piece() const;
   /// Its field is decided only up to a constant.
   [[nodiscard]] bool floats(int region) const {
     return wavenumber == 0.0 && region != unbounded() && regions[region].only_fluxes;

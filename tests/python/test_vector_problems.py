@@ -139,6 +139,18 @@ def test_a_turned_and_squeezed_block_has_its_even_field_to_rounding(kernel):
     assert error(solution.stress_at(point)[0], -pressure * np.eye(3)) < 1e-8
 
 
+@pytest.mark.parametrize("kernel", [ff.Stokes(), STEEL])
+def test_a_rigid_motion_is_the_limit_of_those_that_strain(kernel):
+    rigid, strained = (
+        bem.solve(
+            kernel, BLOCK, bem.Dirichlet(lambda x, e=strain: 1 + np.cross([1, -2, 3], x) + e * x * [1, -1, 0])
+        )
+        for strain in (0, 1e-8)
+    )
+    assert error(rigid.flux, strained.flux) < 1e-3
+    assert error(rigid.stress_at([[1, 1, 1]]), strained.stress_at([[1, 1, 1]])) < 1e-3
+
+
 @pytest.mark.parametrize("support", [bem.Dirichlet(0), bem.Robin(1e9, 1, 0)])
 def test_a_slender_cantilevers_support_carries_its_load(support):
     beam = ff.shapes.box([1, 1, 10], 336, centre=[0, 0, 5], faces=True)

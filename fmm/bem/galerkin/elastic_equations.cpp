@@ -3,8 +3,8 @@
 //   u / 2 - s K u + s V t - incident
 //
 // is tested with each unknown's own function: a constant for a traction, and a hat for a displacement. So a
-// body with only tractions has an equation of the second kind. On an open sheet it has the whole of `u`, and
-// no `K`.
+// body with only tractions has an equation of the second kind. On an open sheet or a rigid body it has the
+// whole of `u`, and no `K`.
 #include "fmm/bem/background.hpp"
 #include "fmm/bem/galerkin/block_inverse.hpp"
 #include "fmm/bem/galerkin/traces.hpp"
@@ -37,7 +37,7 @@ void add_elastic_equations(const Machine& machine, const Traces& traces, const s
     system.forms.push_back(
         layer.between(test.weighted([](const Share& /*share*/) { return -1; }), layer.trial));
   add_mass(traces.surface, test, traces.values.weighted([&](const Share& share) {
-    return traces.problem.is_closed_at(share.element) ? 0.5 : 1;
+    return traces.has_double_layer[traces.problem.mesh.piece_of()[share.element]] ? 0.5 : 1;
   }),
            system.local);
   system.rough_inverse = [&] { return RoughInverse{block_inverse(machine, system, unknowns, {9, 168})}; };

@@ -60,9 +60,7 @@ InnerPressure::InnerPressure(const Traces& traces, const std::vector<int>& unkno
   const Problem& problem = traces.problem;
   if (traces.components == 1 || softness_of(problem.kernel) > 0.1) return;
   for (const int unknown : unknowns) is_unknown_[unknown] = true;
-  std::vector<std::vector<int>> pieces(problem.mesh.pieces().size());
-  for (int triangle = 0; triangle < traces.surface.size(); ++triangle)
-    pieces[problem.mesh.piece_of()[triangle]].push_back(triangle);
+  const std::vector<std::vector<int>> pieces = problem.triangles_by_piece();
   for (int piece = 0; piece < std::ssize(pieces); ++piece) {
     if (!problem.is_body(piece)) continue;
     points_.push_back(deep_point(traces, pieces[piece]));

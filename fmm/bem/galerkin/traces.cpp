@@ -1,5 +1,7 @@
 #include "fmm/bem/galerkin/traces.hpp"
 
+#include <ranges>
+
 #include "fmm/bem/background.hpp"
 #include "fmm/bem/galerkin/free_modes.hpp"
 #include "fmm/bem/galerkin/inner_pressure.hpp"
@@ -52,6 +54,35 @@ void keep_flows(const Traces& traces, std::vector<Complex>& known) {
   }
 }
 
+/// Whether the conditions give some triangles one rigid motion, to rounding. The first sets that motion.
+bool moves_rigidly(const Problem& problem, const Surface& surface, const std::vector<int>& triangles) {
+  const Boundary& boundary = problem.boundary;
+  const auto given = [&](int triangle, int corner) {
+    Point value;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Freedom& freedom = boundary.triangles[3 * triangle + axis];
+      value[axis] =
+          freedom.fixes_value()
+              ? (freedom.known_value + boundary.corner_rises[3 * (3 * triangle + axis) + corner]).real()
+              : NAN;
+    }
+    return value;
+  };
+  const Panel& first = surface.panels[triangles[0]];
+  const Point shift = given(triangles[0], 0);
+  const Point side = first.corners[1] - first.corners[0];
+  const Point other = first.corners[2] - first.corners[0];
+  const Point across = 1 / dot(side, side) * cross(side, given(triangles[0], 1) - shift);
+  const Point turn = across + dot(given(triangles[0], 2) - shift - cross(across, other), first.normal) /
+                                  (2 * first.area) * side;
+  return std::ranges::all_of(std::views::iota(std::size_t{0}, 3 * triangles.size()), [&](std::size_t place) {
+    const int triangle = triangles[place / 3];
+    const Point swing = cross(turn, surface.panels[triangle].corners[place % 3] - first.corners[0]);
+    return length(given(triangle, static_cast<int>(place % 3)) - shift - swing) <=
+           1e-12 * (length(shift) + length(swing));
+  });
+}
+
 }  // namespace
 
 Traces::Traces(const Problem& its_problem, const std::shared_ptr<const Surface>& its_surface)
@@ -63,10 +94,18 @@ Traces::Traces(const Problem& its_problem, const std::shared_ptr<const Surface>&
       fluxes(constant_space(surface.size(), components)),
       values(linear_space(problem.mesh, components, fluxes.size)) {
   fluxes.size = values.size;
+  for (const std::vector<int>& triangles : problem.triangles_by_piece()) {
+    const bool may_move = components == 3 && !problem.boundary.complex &&
+                          problem.region_of(triangles[0]) == problem.unbounded();
+    has_double_layer.push_back(problem.is_closed_at(triangles[0]) &&
+                               !(may_move && moves_rigidly(problem, surface, triangles)));
+  }
 }
 
 Space Traces::closed(const Space& space, double factor) const {
-  return space.weighted([&](const Share& share) { return problem.is_closed_at(share.element) ? factor : 0; });
+  return space.weighted([&](const Share& share) {
+    return has_double_layer[problem.mesh.piece_of()[share.element]] ? factor : 0;
+  });
 }
 
 std::array<Form, 2> Traces::layers() const {

@@ -21,7 +21,7 @@ struct Traces {
   }
   [[nodiscard]] int size() const { return values.size; }
 
-  /// On the closed pieces alone.
+  /// On the pieces that have a double layer.
   [[nodiscard]] Space closed(const Space& space, double factor = 1) const;
   /// The single and the double layer that make the field in the domain, with no test space.
   [[nodiscard]] std::array<Form, 2> layers() const;
@@ -39,6 +39,9 @@ struct Traces {
   double flux_unit;  ///< The caller's flux, for a coefficient of 1.
   Space fluxes;
   Space values;
+  /// For each piece. A sheet has none, nor has a body that is moved rigidly in the open, where it makes no
+  /// field.
+  std::vector<bool> has_double_layer;
 };
 
 /// Each adds its forms and its equations to a system that is constrained.
