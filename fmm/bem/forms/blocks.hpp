@@ -31,6 +31,8 @@ class PairPack {
     }
     setting.wave = Wave<double>::of({{integrals.wavenumber[0], integrals.wavenumber[1]}});
     nodes_.shapes = integrals.shapes(integrals.trial);
+    is_cheap_ = integrals.values() == 1 && (!integrals.slope || integrals.by_parts()) &&
+                integrals.shapes(integrals.test) == nodes_.shapes;
   }
 
   /// Clears the moments. The element must outlast them.
@@ -53,16 +55,19 @@ class PairPack {
     const int test_shapes = integrals_.shapes(integrals_.test);
     for (int first = 0; first < trial.count; first += Nodes::room) {
       place_nodes({trial.nodes + first, std::min(trial.count - first, +Nodes::room)});
-      for (int node = 0; node < test.count; ++node) {
-        const bem::TriangleRule::Node& own = test.nodes[node];
-        WideVector point;
-        FARFIELD_UNROLL
-        for (int axis = 0; axis < 3; ++axis)
-          point[axis] = (element_->centroid[axis] - centroid_[axis]) + own_corners_[1][axis] * own.first +
-                        own_corners_[2][axis] * own.second;
+      if constexpr (!Device::runs_behind) {
+        if (is_cheap_) {
+          integrals_.dipole && !integrals_.by_parts() ? add_cheap_sum<true>(test, times)
+                                                      : add_cheap_sum<false>(test, times);
+          continue;
+        }
+      }
+      for (const bem::TriangleRule::Node* own = test.nodes; own < test.nodes + test.count; ++own) {
         NodeSums sums;
+        WideVector point;
+        place_point(*own, point);
         sum_over_nodes({integrals_, setting, nodes_, point, 1, sums});
-        for (int a = 0; a < test_shapes; ++a) add_row(a, times * own.weight_of(a, test_shapes), sums);
+        for (int a = 0; a < test_shapes; ++a) add_row(a, times * own->weight_of(a, test_shapes), sums);
       }
     }
   }
@@ -74,6 +79,7 @@ class PairPack {
         area_ * (element_->area * std::numbers::inv_pi / (elastic ? 8 + 8 * integrals_.softness : 4));
     if (integrals_.family == bem::Family::maxwell) return maxwell_block(magnetic, gain, entries);
     if (integrals_.by_parts()) return curl_block(gain, entries);
+    if (is_cheap_ && nodes_.shapes == 1) return put_value(entries, gain * moments[0][0][0]);
     const int rows = integrals_.rows();
     const int columns = integrals_.columns();
     const bool complex = integrals_.parts() == 2;
@@ -102,6 +108,35 @@ class PairPack {
         nodes_.weights[node][axis] = own.weight_of(axis, nodes_.shapes) - Wide{};
       }
     }
+  }
+
+  FARFIELD_INLINE void place_point(const bem::TriangleRule::Node& own, WideVector& point) const {
+    FARFIELD_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      point[axis] = (element_->centroid[axis] - centroid_[axis]) + own_corners_[1][axis] * own.first +
+                    own_corners_[2][axis] * own.second;
+  }
+
+  /// Laplace's layers cost less than a call for each point would, so their sums stay in registers.
+  template <bool Dipole, int Shapes = 1>
+  FARFIELD_INLINE void add_cheap_sum(RuleView test, Wide times) {
+    if constexpr (Shapes == 1) {
+      if (nodes_.shapes == 3) return add_cheap_sum<Dipole, 3>(test, times);
+    }
+    Wide totals[Shapes * Shapes] = {};
+    for (const bem::TriangleRule::Node* own = test.nodes; own < test.nodes + test.count; ++own) {
+      NodeSums sums;
+      WideVector point;
+      place_point(*own, point);
+      NodeLoop{integrals_, setting, nodes_, point, 1, sums}
+          .run_with<ScalarValues<LaplaceKernel, false, Dipole>, Shapes>();
+      FARFIELD_UNROLL
+      for (int place = 0; place < Shapes * Shapes; ++place)
+        totals[place] += sums[0][place % Shapes] * own->weight_of(place / Shapes, Shapes);
+    }
+    FARFIELD_UNROLL
+    for (int place = 0; place < Shapes * Shapes; ++place)
+      moments[0][place / Shapes][place % Shapes] += totals[place] * times;
   }
 
   FARFIELD_INLINE void add_row(int a, Wide weight, const NodeSums& sums) {
@@ -211,6 +246,7 @@ class PairPack {
 
   const bem::Integrals& integrals_;
   const bem::Panel* element_ = nullptr;
+  bool is_cheap_;
   Nodes nodes_;
   const bem::TriangleRule::Node* placed_ = nullptr;
   // The corners are relative to each triangle's first.

@@ -153,23 +153,6 @@ struct NodeLoop {
     dipole ? run_in_family<false, true>() : run_in_family<false, false>();
   }
 
- private:
-  template <bool Slope, bool Dipole>
-  FARFIELD_INLINE void run_in_family() const {
-    if (integrals.family == bem::Family::elastic) return run_for<ElasticValues<Slope, Dipole>>();
-    if (integrals.has_waves()) return run_for<ScalarValues<HelmholtzKernel, Slope, Dipole>>();
-    run_for<ScalarValues<LaplaceKernel, Slope, Dipole>>();
-  }
-
-  template <class Values>
-  FARFIELD_INLINE void run_for() const {
-    // A third of a cheap kernel's time would go to the shapes that it does not have.
-    if constexpr (Values::count == 1 && !Device::runs_behind) {
-      if (nodes.shapes == 1) return run_with<Values, 1>();
-    }
-    run_with<Values, 3>();
-  }
-
   template <class Values, int Shapes>
   FARFIELD_INLINE void run_with() const {
     Wide totals[Values::count][Shapes] = {};
@@ -193,6 +176,23 @@ struct NodeLoop {
       FARFIELD_UNROLL
       for (int shape = 0; shape < Shapes; ++shape) sums[value][shape] = totals[value][shape];
     }
+  }
+
+ private:
+  template <bool Slope, bool Dipole>
+  FARFIELD_INLINE void run_in_family() const {
+    if (integrals.family == bem::Family::elastic) return run_for<ElasticValues<Slope, Dipole>>();
+    if (integrals.has_waves()) return run_for<ScalarValues<HelmholtzKernel, Slope, Dipole>>();
+    run_for<ScalarValues<LaplaceKernel, Slope, Dipole>>();
+  }
+
+  template <class Values>
+  FARFIELD_INLINE void run_for() const {
+    // A third of a cheap kernel's time would go to the shapes that it does not have.
+    if constexpr (Values::count == 1 && !Device::runs_behind) {
+      if (nodes.shapes == 1) return run_with<Values, 1>();
+    }
+    run_with<Values, 3>();
   }
 };
 
