@@ -63,7 +63,7 @@ TEST_CASE("problems that make no sense are refused by their cause") {
                 [&] { return bem::solve(Laplace{}, mesh, rigid, inside, bem::PointSource{}); });
   check_refused("not in the domain",
                 [&] { return bem::solve(Laplace{}, mesh, soft, {}, bem::PointSource{}); });
-  check_refused("needs the Helmholtz kernel",
+  check_refused("needs the Helmholtz or the Maxwell kernel",
                 [&] { return bem::solve(Laplace{}, mesh, soft, {}, bem::PlaneWave{{1, 0, 0}}); });
   const Mesh crossing = both(mesh, mesh.moved({1, 0, 0}));
   check_refused("cross or lie on each other at", [&] { return bem::capacitance(crossing); });
