@@ -40,10 +40,15 @@ def single_layer_potential(
         Shape `(t,)` after any axis of sets, and before one for a vector kernel's components and one for the
         gradient's.
     """
-    given = _density(kernel, mesh, density, trial)
-    chosen = options(tolerance, "auto", quadrature, _arrays.device_for(given.home, device), threads)
     return _at_points(
-        _core.single_layer_potential, kernel, mesh, given, points, gradient, in_spaces(chosen, trial)
+        _core.single_layer_potential,
+        kernel,
+        mesh,
+        density,
+        points,
+        trial,
+        gradient,
+        (tolerance, quadrature, device, threads),
     )
 
 
@@ -61,10 +66,15 @@ def double_layer_potential(
     threads: int | None = None,
 ) -> Any:
     """The double layer of `density` at points anywhere, as in `single_layer_potential`."""
-    given = _density(kernel, mesh, density, trial)
-    chosen = options(tolerance, "auto", quadrature, _arrays.device_for(given.home, device), threads)
     return _at_points(
-        _core.double_layer_potential, kernel, mesh, given, points, gradient, in_spaces(chosen, trial)
+        _core.double_layer_potential,
+        kernel,
+        mesh,
+        density,
+        points,
+        trial,
+        gradient,
+        (tolerance, quadrature, device, threads),
     )
 
 
@@ -118,11 +128,17 @@ def _at_points(
     make: Callable[..., _core.Operator],
     kernel: Kernel,
     mesh: Mesh,
-    density: _arrays.Array,
+    given: AnyArray,
     points: ArrayLike,
+    trial: str,
     gradient: bool,
-    chosen: _core.BemOptions,
+    settings: tuple[float, int | None, str, int | None],
 ) -> Any:
+    density = _density(kernel, mesh, given, trial)
+    tolerance, quadrature, device, threads = settings
+    chosen = in_spaces(
+        options(tolerance, "auto", quadrature, _arrays.device_for(density.home, device), threads), trial
+    )
     targets = _arrays.host_positions("points", points)
     quantity = _core.Quantity.gradient if _arguments.flag("gradient", gradient) else _core.Quantity.potential
     made = make(native_kernel("kernel", kernel), core_of("mesh", mesh), targets, quantity, chosen)
